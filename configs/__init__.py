@@ -1,0 +1,1 @@
+"""Presets, sweep files and shipped weights; installed as ``zoo.configs``."""

@@ -1,0 +1,1 @@
+"""File formats, the corpus catalogue, splits and the LightningDataModule."""

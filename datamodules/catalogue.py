@@ -1,0 +1,54 @@
+"""The corpora that ``--data`` knows by name."""
+
+from dataclasses import dataclass
+
+from datamodules.download import CorpusFile
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Without ``validation`` files, a fixed ``validation_share`` of the training groups is held out."""
+
+    task: str
+    summary: str
+    train: tuple[CorpusFile, ...]
+    test: tuple[CorpusFile, ...]
+    validation: tuple[CorpusFile, ...] = ()
+    validation_share: float = 0.1
+
+
+def _github(repository: str, commit: str, path: str) -> str:
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+
+
+def _rr(path: str, sha256: str | None = None) -> tuple[CorpusFile]:
+    url = _github("LiyingCheng95/ArgumentPairExtraction", "154e19f9f2ed2aeb75be3011c71c4b5a77be26de", f"data/{path}")
+    return (CorpusFile(f"rr/{path}", url, sha256),)
+
+
+_RR_DEV = _rr("RR-submission-v2/dev.txt", "52cffab94989d99d4a47a3ac525ea9a52ff291ee6fd3629ad9198985f49af36f")
+_RR_TEST = _rr("RR-submission-v2/test.txt", "5359929d40e783d8fb1c4ee5a5c83c7e9f7f0aa4aaaa63b23644b8c0bb26d3b7")
+
+CORPORA = {
+    "rr": Corpus(
+        "argument_pairs",
+        "ICLR reviews and replies, version 2, split by submission",
+        train=_rr("RR-submission-v2/train.txt"),
+        validation=_RR_DEV,
+        test=_RR_TEST,
+    ),
+    "rr_passage": Corpus(
+        "argument_pairs",
+        "Version 1, split by passage pair",
+        train=_rr("rr-passage/train.txt"),
+        validation=_rr("rr-passage/dev.txt"),
+        test=_rr("rr-passage/test.txt"),
+    ),
+    "rr_small": Corpus(
+        "argument_pairs",
+        "The dev file of rr for training and validation, and its test file",
+        train=_RR_DEV,
+        validation_share=73 / 473,
+        test=_RR_TEST,
+    ),
+}

@@ -1,0 +1,45 @@
+"""Finding a corpus file under ``ZOO_DATA``, or downloading it once."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from zoo.console import note
+from zoo.errors import ZooError
+from zoo.files import cache_folder
+
+
+@dataclass(frozen=True)
+class CorpusFile:
+    path: str
+    """Its place under ``ZOO_DATA``."""
+    url: str
+    sha256: str | None = None
+    encoding: str = "utf-8-sig"
+    by_hand: bool = False
+    """The address is an archive or a licence page, so the user must place the file."""
+
+    def fetch(self) -> Path:
+        import pooch  # slow to import, and not needed to list the catalogue
+
+        downloads = cache_folder() / "corpora"
+        placed = Path(os.environ.get("ZOO_DATA") or downloads).expanduser() / self.path
+        if placed.is_file() and (self.by_hand or placed != downloads / self.path):
+            if self.sha256 not in (None, pooch.file_hash(str(placed))):
+                note(f"{placed} differs from the published file, so scores may differ too.")
+            return placed
+        advice = f"put {placed.name} in {placed.parent}"
+        if self.by_hand:
+            raise ZooError(f"{self.path} cannot be downloaded for you: get it from {self.url} and {advice}")
+        target = downloads / self.path
+        if not target.is_file():
+            note(f"Downloading {self.url}")
+        pooch.get_logger().setLevel("ERROR")
+        try:
+            return Path(pooch.retrieve(self.url, self.sha256, fname=target.name, path=target.parent))
+        except ValueError:
+            problem = "its checksum is wrong"
+        except OSError as error:
+            response = getattr(error, "response", None)
+            problem = type(error).__name__ if response is None else f"HTTP {response.status_code}"
+        raise ZooError(f"cannot download {self.path} from {self.url} ({problem}); get it another way and {advice}")

@@ -1,0 +1,63 @@
+"""The LightningDataModule of every task."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import torch
+from lightning import LightningDataModule, Trainer
+from torch.utils.data import DataLoader, Dataset
+
+from datamodules.sampler import DealtBatches
+from zoo.records import Record
+from zoo.tasks.module import Batch, TaskModule
+
+
+class Batches(Dataset[Batch]):
+    """Indexed by a whole batch's positions, which may be none."""
+
+    def __init__(self, records: Sequence[Record], examples: Sequence[Any]) -> None:
+        self.records, self.examples = records, examples
+
+    def __getitem__(self, positions: list[int]) -> Batch:
+        return Batch(positions, [self.records[i] for i in positions], [self.examples[i] for i in positions])
+
+
+class RecordDataModule(LightningDataModule):
+    """Turns records into examples once, with the network that is being trained, and serves them in batches."""
+
+    def __init__(
+        self,
+        train: Sequence[Record] = (),
+        validation: Sequence[Record] = (),
+        test: Sequence[Record] = (),
+        batch_size: int = 16,
+        eval_batch_size: int = 16,
+        seed: int = 0,
+    ) -> None:
+        super().__init__()
+        self.records = {"train": train, "validation": validation, "test": test}
+        self.batch_size, self.eval_batch_size, self.seed = batch_size, eval_batch_size, seed
+        self._examples: dict[str, list[Any]] = {}
+
+    def train_dataloader(self) -> DataLoader:
+        return self._loader("train", self.batch_size, self.seed)
+
+    def val_dataloader(self) -> DataLoader:
+        return self._loader("validation", self.eval_batch_size)
+
+    def test_dataloader(self) -> DataLoader:
+        return self._loader("test", self.eval_batch_size)
+
+    def _loader(self, split: str, batch_size: int, seed: int | None = None) -> DataLoader:
+        trainer, records = cast(Trainer, self.trainer), self.records[split]
+        rank, processes = trainer.global_rank, trainer.world_size
+        if split not in self._examples:
+            network = cast(TaskModule, trainer.lightning_module).network
+            if processes > 1 and network.encoder.cache:
+                # Each process fills the cache with its share, and then all read the whole.
+                network.features(records[rank::processes])
+                trainer.strategy.barrier()
+            self._examples[split] = network.features(records)
+        sampler = DealtBatches(len(records), batch_size, rank, processes, seed)
+        # With a generator of its own, the loader draws nothing from the seeded one that dropout uses.
+        return DataLoader(Batches(records, self._examples[split]), None, sampler=sampler, generator=torch.Generator())

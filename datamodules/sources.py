@@ -1,0 +1,154 @@
+"""From what ``--data`` names to records in splits."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from datamodules.catalogue import CORPORA
+from datamodules.formats import read_records
+from datamodules.samples import SAMPLES
+from datamodules.splits import fold_out, hold_out
+from zoo.console import counted, note
+from zoo.errors import ZooError
+from zoo.records import Record
+from zoo.tasks import Task
+
+SAMPLE = "sample"
+SPLIT_NAMES = {
+    "train": re.compile(r"(?<![a-z])train(ing)?(data|set)?(?![a-z])|训练"),
+    "validation": re.compile(r"(?<![a-z])(dev|val|valid|validation)(data|set)?(?![a-z])|验证"),
+    "test": re.compile(r"(?<![a-z])test(ing)?(data|set)?(?![a-z])|测试"),
+}
+DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".tsv", ".csv", ".xlsx")
+
+
+@dataclass
+class DataSettings:
+    """The data.
+
+    Args:
+        source: A corpus of `zoo list`, a file, a folder, or `sample`. `--data` is short for this.
+        batch_size: Records per step and process.
+        eval_batch_size: Records per batch of validation and testing. It changes no answer.
+        held_out: The share for validation, and again for testing, where the source has no such split.
+        folds: Pool all records and cut them into this many folds by group.
+        fold: The fold to test on, from 0.
+    """
+
+    source: str = SAMPLE
+    batch_size: int = 16
+    eval_batch_size: int = 16
+    held_out: float = 0.1
+    folds: int | None = None
+    fold: int = 0
+
+    def __post_init__(self) -> None:
+        if min(self.batch_size, self.eval_batch_size) < 1 or not 0 < self.held_out < 0.5:
+            raise ZooError("batch sizes must be 1 or more, and data.held_out between 0 and 0.5")
+
+
+def is_named(source: str) -> bool:
+    return source in CORPORA or source == SAMPLE
+
+
+class Splits:
+    """Reads a file only when a split needs it, so that testing never downloads training data."""
+
+    def __init__(self, task: Task, settings: DataSettings, seed: int) -> None:
+        self.task, self.settings = task, settings
+        source = settings.source
+        self.corpus = CORPORA.get(source)
+        if self.corpus and self.corpus.task != task.name:
+            raise ZooError(f"{source} is a corpus for {self.corpus.task}, not for {task.name}")
+        self.files = (
+            {} if self.corpus else files_by_split(SAMPLES[task.name] if source == SAMPLE else Path(source), task)
+        )
+        # A named corpus has one split for everyone.
+        self.split_seed = 0 if is_named(source) else seed
+
+    @property
+    def train(self) -> list[Record]:
+        return self._train_and_validation[0]
+
+    @property
+    def validation(self) -> list[Record]:
+        return self._train_and_validation[1]
+
+    @cached_property
+    def test(self) -> list[Record]:
+        return self._read("test") if self._has("test") and not self.settings.folds else self._rest_and_test[1]
+
+    def whole_or_test(self) -> list[Record]:
+        """What ``zoo test --data`` scores: the test split, or everything if the source names no splits."""
+        if "" in self.files:
+            return self._read("")
+        if not self._has("test"):
+            raise ZooError(f"{self.settings.source} has no file with 'test' in its name; name the file to score")
+        return self.test
+
+    @cached_property
+    def _rest_and_test(self) -> tuple[list[Record], list[Record]]:
+        if self.settings.folds:
+            pooled = [record for split in ("", *SPLIT_NAMES) for record in self._read(split)]
+            return fold_out(pooled, self.settings.fold, self.settings.folds, self.split_seed)
+        rest = self._read("") + self._read("train")
+        return (rest, []) if self._has("test") else hold_out(rest, self.settings.held_out, self.split_seed)
+
+    @cached_property
+    def _train_and_validation(self) -> tuple[list[Record], list[Record]]:
+        if not (self._has("") or self._has("train") or self.settings.folds):
+            raise ZooError(f"{self.settings.source} has no file with 'train' in its name")
+        rest = self._rest_and_test[0]
+        if self._has("validation") and not self.settings.folds:
+            return rest, self._read("validation")
+        return hold_out(rest, self.corpus.validation_share if self.corpus else self.settings.held_out, self.split_seed)
+
+    def _has(self, split: str) -> bool:
+        return bool(getattr(self.corpus, split, ())) or split in self.files
+
+    def _read(self, split: str) -> list[Record]:
+        files = [(file.fetch(), file.encoding) for file in getattr(self.corpus, split, ())]
+        files += [(path, None) for path in self.files.get(split, [])]
+        return [
+            record for path, encoding in files for record in labelled(read_records(path, self.task, encoding), path)
+        ]
+
+
+def labelled(records: list[Record], path: Path) -> list[Record]:
+    """The records that have an answer. The others are counted aloud."""
+    kept = [record for record in records if record.is_labelled]
+    if not kept:
+        raise ZooError(f"no record in {path} has an answer ({', '.join(records[0].answer_fields)})")
+    if unlabelled := [record for record in records if not record.is_labelled]:
+        note(f"Left out {counted(len(unlabelled), 'unlabelled record')}, the first at {unlabelled[0].origin}.")
+    return kept
+
+
+def files_by_split(source: Path, task: Task) -> dict[str, list[Path]]:
+    """Files under the split that their path names; under ``""`` if no path names one."""
+    source = source.expanduser()
+    if not source.exists():
+        names = ", ".join(name for name, corpus in CORPORA.items() if corpus.task == task.name)
+        raise ZooError(f"no such file, folder or corpus: {source} (corpora for {task.name}: {names})")
+    if not source.is_dir():
+        return {"": [source]}
+    files: dict[str, list[Path]] = {}
+    for path in sorted(source.rglob("*")):
+        name = path.relative_to(source)
+        hidden = any(part.startswith((".", "~$")) for part in name.parts)
+        if (
+            path.is_file()
+            and path.suffix.lower() in DATA_SUFFIXES
+            and not hidden
+            and path.stem.lower() not in ("readme", "license")
+        ):
+            splits = [split for split, pattern in SPLIT_NAMES.items() if pattern.search(str(name).lower())]
+            if len(splits) > 1:
+                raise ZooError(f"the name of {path} says both {splits[0]} and {splits[1]}; rename it")
+            files.setdefault("".join(splits), []).append(path)
+    if not files:
+        raise ZooError(f"{source} holds no data files ({', '.join(DATA_SUFFIXES)})")
+    if len(files) > 1 and "" in files:
+        note(f"Left out, as their names say neither train, dev nor test: {', '.join(map(str, files.pop('')))}")
+    return files

@@ -1,0 +1,1 @@
+"""The `zoo` command: a module per subcommand, imported only when it runs."""

@@ -1,0 +1,101 @@
+"""The subcommands and their own options."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from zoo.errors import ZooError
+
+SETTINGS = (
+    "Any setting is a flag: --seed N, --patience N, --model.x V, --data.x V, --optimizer.x V, --trainer.x V. "
+    "Flags beat --config, which beats the preset. `zoo fit --model NAME --help_settings` explains them all."
+)
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ZooError(f"{message}; see `{self.prog} --help`")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="zoo", description="Models for discourse and argumentation.", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str | None = None) -> Parser:
+        return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
+
+    command("list", "Show the models, their presets and the corpora.")
+
+    fit = command("fit", "Train a model into a new run folder.", SETTINGS)
+    _add_config(fit, "a preset of the model")
+    fit.add_argument("--out", type=Path, metavar="DIR", help="the run folder; a new one under runs/ by default")
+    fit.add_argument("--resume", type=Path, metavar="DIR", help="continue this run from its last finished epoch")
+    fit.add_argument("--test", action="store_true", help="score the test split afterwards")
+    fit.add_argument("--json", action="store_true", help="print the scores as one JSON object")
+    fit.add_argument("--print_config", action="store_true", help="print the resolved settings and stop")
+    fit.add_argument("--help_settings", action="store_true", help="explain every setting of this model and stop")
+
+    test = command("test", "Score trained weights.", "--trainer.x V and --data.x V work as for fit.")
+    _add_weights(test, "the newest finished fit, else the shipped weights")
+    test.add_argument("--data", metavar="CORPUS|PATH", help="by default, the run's test split")
+    test.add_argument("--output", type=Path, metavar="FILE", help="write the predictions here too")
+    test.add_argument("--json", action="store_true", help="print the scores as one JSON object")
+
+    predict = command("predict", "Answer the records in a file.")
+    _add_weights(predict, "the shipped weights")
+    predict.add_argument("input", type=Path, metavar="INPUT", help="a file in any supported format, or - for stdin")
+    predict.add_argument("--format", choices=["jsonl"], default="jsonl")
+    predict.add_argument("--output", type=Path, metavar="FILE", help="stdout by default")
+    predict.add_argument("--device", help="such as cpu or cuda:1; a GPU if there is one")
+
+    sweep = command("sweep", "Train and test over seeds, folds and settings, and tabulate.", SETTINGS)
+    _add_config(sweep, "one or more presets, separated by commas")
+    sweep.add_argument("--seeds", type=int, metavar="N", help="run each row with N seeds")
+    sweep.add_argument("--folds", type=int, metavar="N", help="run each row on N folds by group")
+    sweep.add_argument(
+        "--vary", action="append", default=[], metavar="KEY=A,B,C", help="a row per value; repeat for a grid"
+    )
+    sweep.add_argument("--jobs", type=int, metavar="N", help="runs side by side; one per core or GPU by default")
+    sweep.add_argument(
+        "--out", type=Path, metavar="DIR", help="by default a folder under sweeps/ that the settings name"
+    )
+
+    score = command("score", "Score a file of predictions against a gold file.")
+    score.add_argument("--task", required=True)
+    score.add_argument("gold", type=Path, metavar="GOLD")
+    score.add_argument("predicted", type=Path, metavar="PREDICTED")
+    score.add_argument("--json", action="store_true", help="print the scores as one JSON object")
+
+    convert = command("convert", "Print a file of any supported format as JSON Lines.")
+    convert.add_argument("--task", required=True)
+    convert.add_argument("path", type=Path, metavar="PATH", help="a file or a folder")
+
+    export = command("export", "Write a run's model to a folder that loads offline.")
+    export.add_argument("run", metavar="RUN")
+    export.add_argument("folder", type=Path, metavar="DIR")
+    export.add_argument(
+        "--without_encoder", action="store_true", help="name the encoder's revision instead of copying it"
+    )
+    export.add_argument("--half", action="store_true", help="store the trained weights in half precision")
+    _add_trust(export)
+    return parser
+
+
+def _add_config(parser: Parser, preset_help: str) -> None:
+    parser.add_argument("--model", metavar="NAME", help="a model of `zoo list`")
+    parser.add_argument("--preset", metavar="P", help=preset_help)
+    parser.add_argument(
+        "--data", metavar="CORPUS|PATH", help="a corpus, a file or a folder; the bundled sample by default"
+    )
+    parser.add_argument("--config", action="append", default=[], type=Path, metavar="FILE", help="settings in YAML")
+
+
+def _add_weights(parser: Parser, default: str) -> None:
+    parser.add_argument("--model", metavar="NAME", help="a model of `zoo list`")
+    parser.add_argument("--preset", metavar="P", help="take weights of this preset")
+    parser.add_argument("--run", metavar="DIR", help=f"a run, an export, or `shipped`; by default {default}")
+    _add_trust(parser)
+
+
+def _add_trust(parser: Parser) -> None:
+    parser.add_argument("--trust", action="store_true", help="import the folder's network class even if it is not ours")

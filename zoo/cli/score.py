@@ -1,0 +1,53 @@
+"""``zoo score``."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from datamodules.formats import read_records, rr
+from datamodules.sources import labelled
+from zoo.cli.output import print_report
+from zoo.errors import ZooError
+from zoo.files import read_text
+from zoo.records import Record
+from zoo.runs.report import Report
+from zoo.tasks import ARGUMENT_PAIRS, Task, find_task
+
+
+def run(arguments: Namespace) -> None:
+    task = find_task(arguments.task)
+    records = read_records(arguments.gold, task)
+    aligned = _align(records, _read_predictions(arguments.predicted, task, records), arguments.predicted)
+    gold = labelled(records, arguments.gold)
+    predicted = [answer for truth, answer in zip(records, aligned, strict=True) if truth.is_labelled]
+    if unanswered := [answer for answer in predicted if not answer.is_labelled]:
+        raise ZooError(f"{unanswered[0].origin}: no answer ({', '.join(task.record.answer_fields)})")
+    scorer = task.scorer([*gold, *predicted])
+    report = Report(
+        None, None, str(arguments.gold), len(gold), scorer.score(gold, predicted), scorer.breakdowns(gold, predicted)
+    )
+    print_report(report, "Scores", arguments.json)
+
+
+def _read_predictions(path: Path, task: Task, gold: list[Any]) -> list[Any]:
+    if task is ARGUMENT_PAIRS and path.is_file() and rr.is_system_output(text := read_text(path)):
+        return rr.read_system_output(text, path, gold)
+    return read_records(path, task)
+
+
+def _align(gold: list[Record], predicted: list[Record], path: Path) -> list[Record]:
+    """Match by id if both files have unique ones, else by position."""
+    if len(gold) != len(predicted):
+        raise ZooError(f"{path} has {len(predicted):,} records, and the gold file {len(gold):,}")
+    gold_ids, by_id = {str(record.id) for record in gold}, {str(record.id): record for record in predicted}
+    if len(gold_ids) == len(by_id) == len(gold) and "None" not in gold_ids | by_id.keys():
+        if missing := [record for record in gold if str(record.id) not in by_id]:
+            raise ZooError(f"{path} has no record with the id {missing[0].id} of {missing[0].origin}")
+        return [by_id[str(record.id)] for record in gold]
+    inputs = {record.input_key for record in gold}
+    for truth, answer in zip(gold, predicted, strict=True):
+        if answer.input_key != truth.input_key and answer.input_key in inputs:
+            raise ZooError(
+                f"{answer.origin} is not in the order of the gold file; sort the records, or give each an id"
+            )
+    return predicted

@@ -1,0 +1,102 @@
+"""Running a transformer on packed tokens, with no padding and no mask.
+
+Tokens of all texts lie end to end: ids are ``[tokens]``, states ``[tokens, size]``, and ``lengths`` says where each
+text ends. Neighbours of equal length attend in one call, so texts sorted by length run fastest.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from zoo.errors import ZooError
+
+BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def equal_runs(packed: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
+    """Views ``[texts, length, ...]``, one for each run of texts of equal length."""
+    runs = [(length, len(list(run))) for length, run in groupby(lengths)]
+    for part, (length, texts) in zip(packed.split([length * texts for length, texts in runs]), runs, strict=True):
+        yield part.unflatten(0, (texts, length))
+
+
+class BertBackbone(nn.Module):
+    """BERT and its relatives, layer by layer, so that frozen layers can be cached under tuned ones."""
+
+    divisible = True
+
+    def __init__(self, model: Any, depth: int, separator: int) -> None:
+        super().__init__()
+        self.embeddings = model.embeddings
+        self.layers = model.encoder.layer[:depth]
+        self.heads = model.config.num_attention_heads
+        self.first_position = 0 if model.config.model_type == "bert" else model.config.pad_token_id + 1
+        self.separator = separator if model.config.type_vocab_size > 1 else -1
+
+    def embed(self, ids: Tensor, lengths: Sequence[int], vectors: Tensor | None = None) -> Tensor:
+        """The input of the first layer. ``vectors`` ``[tokens, size]`` stand in for the word embeddings."""
+        counts = torch.tensor(lengths, device=ids.device)
+        starts = (counts.cumsum(0) - counts).repeat_interleave(counts)
+        positions = torch.arange(len(ids), device=ids.device) - starts + self.first_position
+        separators_before = (ids == self.separator).cumsum(0) - (ids == self.separator).long()
+        segments = (separators_before > separators_before[starts]).long()
+        vectors = self.embeddings.word_embeddings(ids) if vectors is None else vectors
+        return self.embeddings(
+            inputs_embeds=vectors[None], position_ids=positions[None], token_type_ids=segments[None]
+        )[0]
+
+    def forward(
+        self, inputs: Tensor, lengths: Sequence[int], start: int, stop: int, keep: Tensor | None = None
+    ) -> Tensor:
+        """Run layers ``start`` to ``stop`` on ids or states. With ``keep``, finish those tokens only."""
+        states = inputs if inputs.is_floating_point() else self.embed(inputs, lengths)
+        for index in range(start, stop):
+            layer = self.layers[index]
+            context = self._attend(layer.attention.self, states, lengths)
+            if keep is not None and index == stop - 1:
+                context, states = context[keep], states[keep]
+            states = layer.attention.output(context, states)
+            states = layer.output(layer.intermediate(states), states)
+        return states
+
+    def _attend(self, attention: Any, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        projections = (
+            project(states).unflatten(1, (self.heads, -1))
+            for project in (attention.query, attention.key, attention.value)
+        )
+        contexts = [
+            F.scaled_dot_product_attention(*(part.transpose(1, 2) for part in run)).transpose(1, 2).flatten(0, 1)
+            for run in zip(*(equal_runs(projection, lengths) for projection in projections), strict=True)
+        ]
+        return torch.cat(contexts).flatten(1)
+
+
+class AnyBackbone(nn.Module):
+    """Any other Hugging Face encoder, through its own ``forward``, which runs as a whole or not at all."""
+
+    divisible = False
+
+    def __init__(self, model: Any, depth: int) -> None:
+        super().__init__()
+        self.model = model.get_encoder() if model.config.is_encoder_decoder else model
+        if getattr(self.model, "pooler", None) is not None:
+            self.model.pooler = None  # unused weights stall distributed training
+        self.depth = depth
+
+    @property
+    def layers(self) -> nn.ModuleList:
+        for module in self.model.modules():
+            if isinstance(module, nn.ModuleList) and len(module) == self.model.config.num_hidden_layers:
+                return module[: self.depth]
+        raise ZooError(f"{self.model.config.model_type} has no separate layers to tune; use tune: frozen or all")
+
+    def forward(
+        self, inputs: Tensor, lengths: Sequence[int], start: int, stop: int, keep: Tensor | None = None
+    ) -> Tensor:
+        outputs = (self.model(input_ids=ids, output_hidden_states=True) for ids in equal_runs(inputs, lengths))
+        states = torch.cat([output.hidden_states[self.depth].flatten(0, 1) for output in outputs])
+        return states if keep is None else states[keep]

@@ -1,0 +1,110 @@
+"""Frozen encoder states on disk, shared by seeds, folds, ablations and models."""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+import xxhash
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from zoo.errors import ZooError
+from zoo.files import cache_folder, replacing
+
+KEY_BYTES = 16
+SHARD_TOKENS = 32_768
+DEFAULT_LIMIT_GB = 20
+# A shard that any job opened this recently counts as in use.
+IN_USE_SECONDS = 6 * 3600
+
+
+def key_of(ids: Tensor) -> bytes:
+    return xxhash.xxh3_128_digest(ids.numpy().tobytes())
+
+
+class FeatureCache:
+    """Half-precision states by token ids, in memory-mapped shards that never change once written.
+
+    A shard appears by an atomic rename, so a kill or a second writer leaves nothing half done. There is a shelf
+    of shards for each encoder revision, layer and precision. Past the size limit, the shards unused for longest go.
+    """
+
+    def __init__(self, folder: Path | None = None, limit_gb: float | None = None) -> None:
+        self.folder = folder or cache_folder() / "features"
+        try:
+            self.limit = 1e9 * float(os.environ.get("ZOO_CACHE_GB", DEFAULT_LIMIT_GB) if limit_gb is None else limit_gb)
+        except ValueError:
+            raise ZooError("ZOO_CACHE_GB must be a number of gigabytes") from None
+        self._mapped: dict[Path, dict[bytes, Tensor]] = {}
+
+    def find(self, shelf: str, keys: set[bytes]) -> dict[bytes, Tensor]:
+        """The states ``[tokens, size]`` of those keys that are here."""
+        found: dict[bytes, Tensor] = {}
+        for path in sorted((self.folder / shelf).glob("*.safetensors")):
+            missing = keys - found.keys()
+            if not missing:
+                break
+            try:
+                if path in self._mapped or not missing.isdisjoint(_keys_in(path)):
+                    found |= {key: states for key, states in self._map(path).items() if key in missing}
+            except (SafetensorError, OSError):  # damaged, or just evicted: its texts are encoded again
+                path.unlink(missing_ok=True)
+        return found
+
+    def add(self, shelf: str, states: Mapping[bytes, Tensor]) -> dict[bytes, Tensor]:
+        """Write one shard, and return its states as mapped from disk."""
+        keys = b"".join(states)
+        packed = torch.cat(list(states.values()))
+        tensors = {
+            "keys": torch.frombuffer(bytearray(keys), dtype=torch.uint8),
+            "lengths": torch.tensor([len(text) for text in states.values()]),
+            "states": packed,
+        }
+        path = self.folder / shelf / f"{xxhash.xxh3_128_hexdigest(keys)}.safetensors"
+        self._make_room(packed.nbytes)
+        with replacing(path) as scratch:
+            try:
+                save_file(tensors, scratch, metadata={"checksum": _checksum(packed)})
+            except SafetensorError as error:
+                raise ZooError(
+                    f"cannot write the feature cache in {self.folder} (ZOO_CACHE moves it): {error}"
+                ) from None
+        return self._map(path)
+
+    def _map(self, path: Path) -> dict[bytes, Tensor]:
+        if path not in self._mapped:
+            with safe_open(path, "pt") as shard:
+                packed, lengths = shard.get_tensor("states"), shard.get_tensor("lengths")
+                if _checksum(packed) != shard.metadata()["checksum"] or lengths.sum() != len(packed):
+                    raise OSError(f"{path} is damaged")
+            self._mapped[path] = dict(zip(_keys_in(path), packed.split(lengths.tolist()), strict=True))
+            with suppress(OSError):
+                os.utime(path)
+        return self._mapped[path]
+
+    def _make_room(self, needed: int) -> None:
+        files = []
+        for path in self.folder.glob("*/*"):
+            with suppress(OSError):  # another job may be evicting too
+                files.append((path.stat(), path))
+        excess = sum(stat.st_size for stat, _ in files) + needed - self.limit
+        for stat, path in sorted(files, key=lambda file: file[0].st_mtime):
+            in_use = path in self._mapped or time.time() - stat.st_mtime < IN_USE_SECONDS
+            if not in_use and (excess > 0 or path.suffix == ".partial"):
+                with suppress(OSError):
+                    path.unlink()
+                    excess -= stat.st_size
+
+
+def _keys_in(path: Path) -> list[bytes]:
+    with safe_open(path, "np") as shard:
+        keys = shard.get_tensor("keys").tobytes()
+    return [keys[start : start + KEY_BYTES] for start in range(0, len(keys), KEY_BYTES)]
+
+
+def _checksum(states: Tensor) -> str:
+    return xxhash.xxh3_64_hexdigest(states.numpy().data)

@@ -1,0 +1,172 @@
+"""A pretrained encoder in two parts: frozen layers that run once per text, and tuned ones that run every step."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from zoo.console import note, progress
+from zoo.encoders import pretrained
+from zoo.encoders.backbones import BERT_FAMILY, AnyBackbone, BertBackbone
+from zoo.encoders.batching import by_budget
+from zoo.encoders.cache import SHARD_TOKENS, FeatureCache, key_of
+from zoo.encoders.precision import choose_dtype
+from zoo.encoders.settings import EncoderSettings
+from zoo.encoders.tuning import unfreeze
+from zoo.errors import ZooError
+
+CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 2048, 32_768
+LONG_ENCODING_SECONDS = 20
+
+
+class Encoder(nn.Module):
+    """``tokenize``, then ``prepare`` once, then call it at every step.
+
+    ``state_dict`` leaves out frozen weights: ``settings`` names the exact revision that holds them.
+    """
+
+    def __init__(self, settings: EncoderSettings, masked_lm: bool = False) -> None:
+        super().__init__()
+        self.folder, revision = pretrained.locate(settings.name, settings.revision)
+        name = str(self.folder.resolve()) if Path(settings.name).expanduser().is_dir() else settings.name
+        self.settings = replace(settings, name=name, revision=revision)
+        self.tokenizer, model = pretrained.load(self.folder, masked_lm)
+        config = model.config
+        self.size: int = config.hidden_size
+        self.depth = config.num_hidden_layers if settings.layer is None else settings.layer
+        if not 1 <= self.depth <= config.num_hidden_layers:
+            raise ZooError(f"{settings.name} has layers 1 to {config.num_hidden_layers}, so no layer {settings.layer}")
+        self.backbone: Any
+        if config.model_type in BERT_FAMILY:
+            self.backbone = BertBackbone(model.base_model, self.depth, self.tokenizer.sep_token_id)
+        else:
+            self.backbone = AnyBackbone(model.base_model, self.depth)
+        positions = getattr(config, "max_position_embeddings", settings.max_tokens)
+        positions -= getattr(self.backbone, "first_position", 0)
+        self.max_tokens: int = min(settings.max_tokens, positions, self.tokenizer.model_max_length)
+        self.frozen_depth = unfreeze(self.backbone, settings, self.depth)
+        self.cache: FeatureCache | None = None
+        self.register_state_dict_post_hook(_drop_frozen)
+        self.register_load_state_dict_pre_hook(_supply_frozen)
+        self.train()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return choose_dtype(self.settings.precision, self.device)
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.frozen_depth == self.depth
+
+    def train(self, mode: bool = True) -> Self:
+        """Dropout acts in tuned layers only, as it must where the others come from the cache."""
+        super().train(False)
+        self.training = mode
+        if self.settings.tune == "all":
+            self.backbone.train(mode)
+        elif self.settings.tune != "frozen":
+            self.backbone.layers[-self.settings.top_layers :].train(mode)
+        return self
+
+    def tokenize(self, texts: Sequence[str]) -> tuple[list[Tensor], list[bool]]:
+        """Each text's ids ``[tokens]``, special tokens included, and whether it had to be shortened."""
+        tokenizer = self.tokenizer.backend_tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.max_tokens)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
+        ids, shortened = [], []
+        for start in range(0, len(texts), 1024):
+            for encoding in tokenizer.encode_batch_fast(texts[start : start + 1024]):
+                ids.append(torch.tensor(encoding.ids or [0]))
+                shortened.append(bool(encoding.overflowing))
+        return ids, shortened
+
+    def prepare(self, ids: Sequence[Tensor]) -> list[Tensor]:
+        """Each text after the frozen layers, ``[tokens, size]`` in half precision; or its ids if none is frozen."""
+        if not self.frozen_depth:
+            return list(ids)
+        keys = [key_of(text) for text in ids]
+        shelf = f"{self.settings.revision}-layer{self.frozen_depth}-{str(self.dtype).removeprefix('torch.')}"
+        states = self.cache.find(shelf, set(keys)) if self.cache else {}
+        missing = {key: text for key, text in zip(keys, ids, strict=True) if key not in states}
+        for shard in self._encode_frozen(sorted(missing.items(), key=lambda item: len(item[1]))):
+            states |= self.cache.add(shelf, shard) if self.cache else shard
+        return [states[key] for key in keys]
+
+    def forward(self, prepared: Sequence[Tensor], keep: Tensor | None = None) -> Tensor:
+        """The final states of all texts end to end, ``[tokens, size]``, or of the positions ``keep`` among them."""
+        inputs = torch.cat(list(prepared)).to(self.device)
+        if self.is_frozen:
+            return (inputs if keep is None else inputs[keep]).float()
+        lengths = [len(text) for text in prepared]
+        with self.autocast():
+            inputs = inputs.float() if inputs.is_floating_point() else inputs
+            return self.backbone(inputs, lengths, self.frozen_depth, self.depth, keep).float()
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    def _encode_frozen(self, texts: list[tuple[bytes, Tensor]]) -> Iterator[dict[bytes, Tensor]]:
+        """States by key, a shard at a time, so that a kill loses little."""
+        if not texts:
+            return
+        frozen = (
+            [self.backbone] if self.is_frozen else [self.backbone.embeddings, self.backbone.layers[: self.frozen_depth]]
+        )
+        nn.ModuleList(frozen).to(self.dtype)
+        total, done, started = sum(len(ids) for _, ids in texts), 0, time.monotonic()
+        budget = CPU_BATCH_TOKENS if self.device.type == "cpu" else GPU_BATCH_TOKENS
+        with progress("Encoding", total) as advance:
+            for shard in by_budget((len(ids) for _, ids in texts), SHARD_TOKENS):
+                keys, ids = zip(*texts[shard], strict=True)
+                states: list[Tensor] = []
+                for batch in by_budget(map(len, ids), budget):
+                    states += self._run_frozen(ids[batch])
+                    advance(sum(map(len, ids[batch])))
+                if not done and self.cache:
+                    self._announce(total, (time.monotonic() - started) * total / sum(map(len, ids)))
+                done += sum(map(len, ids))
+                yield dict(zip(keys, states, strict=True))
+
+    @torch.no_grad()
+    def _run_frozen(self, ids: Sequence[Tensor]) -> Sequence[Tensor]:
+        lengths = [len(text) for text in ids]
+        states = self.backbone(torch.cat(list(ids)).to(self.device), lengths, 0, self.frozen_depth)
+        # Rounded with or without a cache, so that the cache changes no answer.
+        return states.to("cpu", torch.float16).split(lengths)
+
+    def _announce(self, tokens: int, seconds: float) -> None:
+        if seconds > LONG_ENCODING_SECONDS and self.cache:
+            size = 2 * tokens * self.size / 1e9
+            note(
+                f"Encoding {tokens:,} tokens once: about {seconds / 60:.1f} min, and {size:.1f} GB in {self.cache.folder}."
+            )
+
+
+def _frozen_tensors(encoder: nn.Module) -> dict[str, Tensor]:
+    frozen = {
+        name: weight for name, weight in encoder.named_parameters(remove_duplicate=False) if not weight.requires_grad
+    }
+    for prefix, module in encoder.named_modules():
+        for name, buffer in module.named_buffers(recurse=False):
+            if name not in module._non_persistent_buffers_set:
+                frozen[f"{prefix}.{name}"] = buffer
+    return frozen
+
+
+def _drop_frozen(encoder: nn.Module, state: dict[str, Tensor], prefix: str, _: Any) -> None:
+    for name in _frozen_tensors(encoder):
+        del state[prefix + name]
+
+
+def _supply_frozen(encoder: nn.Module, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Fill in what ``_drop_frozen`` left out, so that loading can stay strict about the rest."""
+    state.update({prefix + name: tensor for name, tensor in _frozen_tensors(encoder).items()})

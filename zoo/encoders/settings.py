@@ -1,0 +1,29 @@
+"""What a user chooses about an encoder."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass
+class EncoderSettings:
+    """A pretrained encoder.
+
+    Args:
+        name: A Hugging Face model name, or a folder.
+        revision: A commit of that model. A run records the one that it used.
+        layer: Read this layer, counted from 1, and drop those above it. The default is the last.
+        tune: What training changes: nothing, the top layers, LoRA adapters on them, or everything.
+        top_layers: How many layers `top` and `lora` change.
+        lora_rank: The rank of the adapters.
+        max_tokens: Longer texts are shortened, and the answer says so.
+        precision: The number type of the encoder; `auto` picks the fastest that the hardware has.
+    """
+
+    name: str = "google-bert/bert-base-uncased"
+    revision: str | None = None
+    layer: int | None = None
+    tune: Literal["frozen", "top", "lora", "all"] = "frozen"
+    top_layers: int = 2
+    lora_rank: int = 8
+    max_tokens: int = 512
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"

@@ -1,0 +1,33 @@
+"""Which of an encoder's weights training may change."""
+
+from typing import Any
+
+from torch import nn
+
+from zoo.encoders.settings import EncoderSettings
+from zoo.errors import ZooError
+
+
+def unfreeze(backbone: Any, settings: EncoderSettings, depth: int) -> int:
+    """Make the chosen weights trainable, and return how many layers can be computed once and kept."""
+    backbone.requires_grad_(settings.tune == "all")
+    if settings.tune == "frozen":
+        return depth
+    if settings.tune == "all":
+        return 0
+    if settings.top_layers < 1:
+        raise ZooError(f"tune: {settings.tune} needs top_layers of 1 or more")
+    top = backbone.layers[-settings.top_layers :]
+    if settings.tune == "top":
+        top.requires_grad_(True)
+    else:
+        _add_adapters(top, settings.lora_rank)
+    return depth - len(top) if backbone.divisible else 0
+
+
+def _add_adapters(layers: nn.ModuleList, rank: int) -> None:
+    import peft  # slow to import, and seldom needed
+
+    for layer in layers:
+        linear = [name for name, module in layer.named_modules() if isinstance(module, nn.Linear)]
+        peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear), layer)

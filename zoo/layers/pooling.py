@@ -1,0 +1,49 @@
+"""One vector per sequence.
+
+Each pooling takes padded states ``[batch, length, size]`` or packed ones ``[sum(lengths), size]``, with
+``lengths`` ``[batch]``, and returns ``[batch, size]``. Packed states spend nothing on padding.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def length_mask(lengths: Tensor, length: int) -> Tensor:
+    """``[batch, length]``: true at real positions."""
+    return torch.arange(length, device=lengths.device) < lengths[:, None]
+
+
+def mean_pool(states: Tensor, lengths: Tensor) -> Tensor:
+    return _weighted_sum(_packed(states, lengths), lengths) / lengths[:, None]
+
+
+def max_pool(states: Tensor, lengths: Tensor) -> Tensor:
+    states = _packed(states, lengths)
+    owners = torch.repeat_interleave(lengths)[:, None].expand_as(states)
+    return states.new_zeros(len(lengths), states.size(1)).scatter_reduce(0, owners, states, "amax", include_self=False)
+
+
+class AttentionPooling(nn.Module):
+    """``Σ_j softmax_j(w · h_j) h_j``. There is no bias, which the softmax would cancel."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.score = nn.Linear(size, 1, bias=False)
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        states = _packed(states, lengths)
+        mask = length_mask(lengths, int(lengths.max()))
+        scores = self.score(states).squeeze(1)
+        weights = scores.new_full(mask.shape, -torch.inf).masked_scatter(mask, scores).softmax(1)[mask]
+        return _weighted_sum(states, lengths, weights.to(states.dtype))
+
+
+def _packed(states: Tensor, lengths: Tensor) -> Tensor:
+    return states[length_mask(lengths, states.size(1))] if states.dim() == 3 else states
+
+
+def _weighted_sum(states: Tensor, lengths: Tensor, weights: Tensor | None = None) -> Tensor:
+    # embedding_bag sums runs of rows in one pass, with no [tokens, size] product in between.
+    rows = torch.arange(len(states), device=states.device)
+    return F.embedding_bag(rows, states, lengths.cumsum(0) - lengths, mode="sum", per_sample_weights=weights)

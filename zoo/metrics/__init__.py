@@ -1,0 +1,1 @@
+"""Scores as counts that add up over records, and pure functions from counts to figures."""

@@ -1,0 +1,1 @@
+"""The networks, a package per paper."""

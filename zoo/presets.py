@@ -1,0 +1,60 @@
+"""The models and presets in ``configs/``: a folder per model, a YAML file per preset."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from zoo.errors import ZooError
+from zoo.files import read_text
+
+Config = dict[str, Any]
+CONFIGS = Path(str(files("zoo.configs")))
+
+
+def model_names() -> list[str]:
+    return sorted(path.parent.name for path in CONFIGS.glob("*/default.yaml"))
+
+
+def model_folder(model: str) -> Path:
+    if model not in model_names():
+        raise ZooError(f"unknown model '{model}'; choose from {', '.join(model_names())}")
+    return CONFIGS / model
+
+
+def preset_names(model: str) -> list[str]:
+    return sorted(
+        (path.stem for path in model_folder(model).glob("*.yaml")), key=lambda name: (name != "default", name)
+    )
+
+
+def read_preset(model: str, preset: str) -> Config:
+    """A preset's settings, laid over those of the preset that it names as its ``base``."""
+    if preset not in preset_names(model):
+        raise ZooError(f"{model} has no preset '{preset}'; choose from {', '.join(preset_names(model))}")
+    config = read_config(CONFIGS / model / f"{preset}.yaml")
+    base = config.pop("base", None)
+    return overlay(read_preset(model, base), config) if base else config
+
+
+def read_config(path: Path) -> Config:
+    try:
+        config = yaml.safe_load(read_text(path)) or {}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ZooError(f"{path}:{line}: broken YAML: {error.problem}") from None
+    if not isinstance(config, dict):
+        raise ZooError(f"{path} must hold settings as `name: value`")
+    return config
+
+
+def overlay(base: Config, changes: Config) -> Config:
+    """Merge nested settings. A section that names another class starts afresh."""
+    if "class_path" in base and changes.get("class_path", base["class_path"]) != base["class_path"]:
+        return changes
+    merged = dict(base)
+    for key, value in changes.items():
+        both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = overlay(base[key], value) if both_sections else value
+    return merged

@@ -1,0 +1,82 @@
+"""A review, its reply, the arguments on each side, and which answers which."""
+
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from zoo.records.base import Record
+from zoo.text.lines import Sentence, read_sentences, restore_layout
+from zoo.text.sentences import Span, cut, sentence_offsets
+
+Side = Literal["review", "reply"]
+SIDES: tuple[Side, Side] = ("review", "reply")
+# The table of sentence pairs grows with the product of the sides. The longest passage in RR has 188 sentences.
+MAX_SENTENCES = 1000
+MAX_CHARACTERS = 500_000
+
+
+class ArgumentPairs(Record):
+    input_fields = SIDES
+    answer_fields = ("review_arguments", "reply_arguments", "pairs")
+
+    review: str | list[str]
+    reply: str | list[str]
+    review_offsets: list[Span] | None = None
+    reply_offsets: list[Span] | None = None
+    review_arguments: list[Span] | None = None
+    reply_arguments: list[Span] | None = None
+    pairs: list[tuple[int, int]] | None = None
+    sentence_pairs: list[tuple[int, int]] | None = None
+    """The cells that a model marked, if it marks cells. Gold cells always follow from ``pairs``."""
+
+    @field_validator("review", "reply", mode="before")
+    @classmethod
+    def _check_text(cls, side: Any) -> Any:
+        parts = side if isinstance(side, list) else [side or ""]
+        if not all(isinstance(part, str) for part in parts):
+            raise ValueError("must be a text or a list of sentences")
+        if sum(map(len, parts)) > MAX_CHARACTERS:
+            raise ValueError(f"longer than the limit of {MAX_CHARACTERS:,} characters")
+        if not any(restore_layout(part).strip() for part in parts):
+            raise ValueError("this side is empty")
+        return side
+
+    @model_validator(mode="after")
+    def _split_and_check(self) -> Self:
+        for side in SIDES:
+            text, offsets = getattr(self, side), getattr(self, f"{side}_offsets")
+            if isinstance(text, str) and offsets:
+                _check_spans(f"{side}_offsets", offsets, len(text), "character")
+            elif isinstance(text, str):
+                setattr(self, f"{side}_offsets", sentence_offsets(text))
+            if self.length(side) > MAX_SENTENCES:
+                raise ValueError(f"{side}: {self.length(side):,} sentences; the limit is {MAX_SENTENCES:,}")
+            _check_spans(f"{side}_arguments", sorted(self.arguments(side)), self.length(side), "sentence")
+        for i, j in self.pairs or []:
+            if not (0 <= i < len(self.arguments("review")) and 0 <= j < len(self.arguments("reply"))):
+                raise ValueError(f"pairs: [{i}, {j}] points outside review_arguments or reply_arguments")
+        return self
+
+    def length(self, side: Side) -> int:
+        text = getattr(self, side)
+        return len(getattr(self, f"{side}_offsets") if isinstance(text, str) else text)
+
+    def sentences(self, side: Side) -> list[Sentence]:
+        text = getattr(self, side)
+        return read_sentences(cut(text, getattr(self, f"{side}_offsets")) if isinstance(text, str) else text)
+
+    def arguments(self, side: Side) -> list[Span]:
+        return getattr(self, f"{side}_arguments") or []
+
+    def paired_spans(self) -> list[tuple[Span, Span]]:
+        return [(self.arguments("review")[i], self.arguments("reply")[j]) for i, j in self.pairs or []]
+
+
+def _check_spans(field: str, spans: list[Span], length: int, unit: str) -> None:
+    for start, end in spans:
+        if not 0 <= start < end <= length:
+            raise ValueError(f"{field}: [{start}, {end}] is not a span of the {length} {unit}s")
+    for first, second in pairwise(spans):
+        if first[1] > second[0]:
+            raise ValueError(f"{field}: {list(first)} and {list(second)} overlap")

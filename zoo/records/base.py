@@ -1,0 +1,98 @@
+"""What all records share."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError, model_validator
+
+from zoo.errors import ZooError
+
+
+class Record(BaseModel):
+    """An input with an optional answer. Fields that we do not know pass through."""
+
+    model_config = ConfigDict(extra="allow")
+
+    input_fields: ClassVar[tuple[str, ...]]
+    answer_fields: ClassVar[tuple[str, ...]]
+
+    id: str | int | None = None
+    group: str | int | None = None
+    _origin: str = PrivateAttr("record")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _match_field_names(cls, fields: Any) -> Any:
+        """Take ``Review`` or ``REVIEW `` for ``review``."""
+        if not isinstance(fields, Mapping):
+            return fields
+        plain = {key: str(key).strip().lower() for key in fields}
+        return {
+            plain[key] if plain[key] in cls.model_fields and plain[key] not in fields else key: value
+            for key, value in fields.items()
+        }
+
+    @classmethod
+    def parse(cls, fields: Any, origin: str) -> Self:
+        """Validate a mapping. ``origin``, such as ``reviews.jsonl:7``, opens every message about the record."""
+        if isinstance(fields, cls):
+            return fields
+        if not isinstance(fields, Mapping):
+            raise ZooError(f"{origin}: expected an object with {' and '.join(cls.input_fields)}")
+        try:
+            record = cls.model_validate(fields)
+        except ValidationError as error:
+            raise ZooError(f"{origin}: {_first_problem(error)}") from None
+        record._origin = origin
+        return record
+
+    @property
+    def origin(self) -> str:
+        return self._origin
+
+    @property
+    def is_labelled(self) -> bool:
+        return all(getattr(self, field) is not None for field in self.answer_fields)
+
+    @property
+    def input_key(self) -> str:
+        """Equal for records with the same input."""
+        return json.dumps([getattr(self, field) for field in self.input_fields])
+
+    @property
+    def split_key(self) -> str:
+        """Records that share it stay in one split."""
+        return self.input_key if self.group is None else str(self.group)
+
+    @property
+    def stratum(self) -> str:
+        """Few-shot draws take evenly from each stratum."""
+        return ""
+
+    def answered(self, answer: Mapping[str, Any]) -> Self:
+        """A copy with a model's answer in place of any earlier one."""
+        copy = self.model_copy(update=answer)
+        if "shortened" not in answer and copy.model_extra:
+            copy.model_extra.pop("shortened", None)
+        return copy
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = self.model_dump(mode="json", exclude_unset=True)
+        return {key: value for key, value in fields.items() if value is not None or key not in type(self).model_fields}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False)
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    message = problem["msg"].removeprefix("Value error, ")
+    if not problem["loc"]:
+        return message
+    field = problem["loc"][0]
+    return (
+        f"the field '{field}' is missing"
+        if problem["type"] == "missing" and len(problem["loc"]) == 1
+        else f"{field}: {message}"
+    )

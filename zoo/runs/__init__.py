@@ -1,0 +1,1 @@
+"""Training, testing, run folders, stored weights and prediction."""

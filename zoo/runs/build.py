@@ -1,0 +1,56 @@
+"""From the ``model`` section of a config to a network."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+
+import torch
+from jsonargparse import ArgumentError, ArgumentParser
+
+from zoo.errors import ZooError
+from zoo.presets import Config
+from zoo.records import Record
+from zoo.tasks.network import Network
+
+
+def network_class(class_path: str) -> type[Network]:
+    module, _, name = class_path.rpartition(".")
+    if not module.startswith("zoo.") and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # last, so that a user's folders shadow nothing
+    try:
+        found = getattr(import_module(module), name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ZooError(f"cannot import the network {class_path}: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, Network)):
+        raise ZooError(f"{class_path} is not a subclass of zoo.tasks.network.Network")
+    return found
+
+
+def build_network(settings: Config) -> Network:
+    """A network with untrained weights. ``settings`` holds ``class_path`` and the constructor's arguments."""
+    arguments = dict(settings)
+    parser = ArgumentParser(exit_on_error=False)
+    parser.add_class_arguments(network_class(arguments.pop("class_path")), "model")
+    with blaming("model"):
+        return parser.instantiate(parser.parse_object({"model": arguments})).model
+
+
+def start_network(settings: Config, records: Sequence[Record], seed: int) -> tuple[Network, Config]:
+    """A network ready to train on these records, and the complete settings that rebuild it."""
+    settings = network_class(settings["class_path"]).settle(settings, records)
+    torch.manual_seed(seed)
+    network = build_network(settings)
+    network.adapt(records)
+    return network, settings | {"encoder": asdict(network.encoder.settings)}
+
+
+@contextmanager
+def blaming(section: str) -> Iterator[None]:
+    """Report a constructor's complaint about its arguments as the user's mistake."""
+    try:
+        yield
+    except (ArgumentError, ValueError) as error:
+        raise ZooError(f"{section} settings: {error}") from None

@@ -1,0 +1,140 @@
+"""Run folders: making one, and finding the weights that a command should take."""
+
+import hashlib
+import itertools
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+
+from zoo.errors import ZooError
+from zoo.files import cache_folder, read_json, write_json, write_text
+from zoo.presets import Config, model_folder, model_names, read_config
+from zoo.records import Record
+
+FORMAT = 1
+RUNS = Path("runs")
+CONFIG, FACTS, DESCRIPTION, CHECKPOINT = "config.yaml", "run.json", "model.json", "checkpoints/last.ckpt"
+SHIPPED = "shipped"
+LIBRARIES = ("discourse-zoo", "torch", "lightning", "transformers", "torch-geometric")
+
+
+def check_format(fields: Any, folder: Path) -> None:
+    found = fields.get("format") if isinstance(fields, dict) else None
+    if not isinstance(found, int):
+        raise ZooError(f"{folder} was not written by this package")
+    if found > FORMAT:
+        raise ZooError(f"{folder} has format {found}, and this version reads up to {FORMAT}; upgrade discourse-zoo")
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ZooError(f"{folder} exists and is never overwritten; name another folder")
+
+
+def fingerprint(records: Sequence[Record]) -> dict[str, Any]:
+    digest = hashlib.sha256()
+    for record in records:
+        digest.update(record.to_json().encode())
+    return {"records": len(records), "sha256": digest.hexdigest()}
+
+
+def new_folder(model: str) -> Path:
+    """Make an empty folder under ``runs/<model>``, named by the time."""
+    name = datetime.now().strftime("%Y%m%d-%H%M%S")
+    for attempt in itertools.count(1):
+        folder = RUNS / model / (name if attempt == 1 else f"{name}-{attempt}")
+        with suppress(FileExistsError):
+            folder.mkdir(parents=True)
+            break
+    return folder
+
+
+def start(folder: Path, config: Config, data: dict[str, Any]) -> None:
+    versions = {"python": platform.python_version()} | {library: version(library) for library in LIBRARIES}
+    write_text(folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    write_json(folder / FACTS, {"format": FORMAT, "versions": versions, "data": data})
+
+
+def read_run(folder: Path) -> tuple[Config, dict[str, Any]]:
+    """A run's config, and the fingerprint of each split."""
+    if not is_run(folder):
+        raise ZooError(f"{folder} is not a run folder: it has no {FACTS}")
+    facts = read_json(folder / FACTS)
+    check_format(facts, folder)
+    return read_config(folder / CONFIG), facts["data"]
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / FACTS).is_file()
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / DESCRIPTION).is_file()
+
+
+@contextmanager
+def locked(folder: Path, wait: bool = False) -> Iterator[None]:
+    """Keep a second job out of a run folder."""
+    lock = FileLock(folder / ".lock", timeout=-1 if wait else 0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ZooError(f"another job is working in {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def remember(folder: Path) -> None:
+    """Let ``zoo test``, called from this directory, find a run that ``--out`` put elsewhere."""
+    _remembered().parent.mkdir(parents=True, exist_ok=True)
+    with _remembered().open("a", encoding="utf-8") as file:
+        file.write(f"{folder.resolve()}\n")
+
+
+def _remembered() -> Path:
+    return cache_folder() / "runs" / hashlib.sha256(bytes(Path.cwd())).hexdigest()[:16]
+
+
+def newest_run(model: str, preset: str | None) -> Path | None:
+    folders = list((RUNS / model).glob("*"))
+    if _remembered().is_file():
+        folders += map(Path, _remembered().read_text(encoding="utf-8").splitlines())
+    finished = [folder for folder in folders if is_run(folder) and is_finished(folder)]
+    for folder in sorted(finished, key=lambda folder: -(folder / DESCRIPTION).stat().st_mtime_ns):
+        description = read_json(folder / DESCRIPTION)
+        if description["model"] == model and preset in (None, description["preset"]):
+            return folder
+    return None
+
+
+def shipped_weights(model: str, preset: str | None) -> Path:
+    folder = model_folder(model) / "weights" / (preset or "plus")
+    if not is_finished(folder):
+        which = f"{model} --preset {preset}" if preset else model
+        raise ZooError(
+            f"no trained weights ship for {which}; run `zoo fit --model {which}` and pass its folder as --run"
+        )
+    return folder
+
+
+def stored_weights(source: str | Path, preset: str | None = None) -> Path:
+    """The folder of a model's shipped weights, or a run or export that is ready to use."""
+    if isinstance(source, str) and source in model_names():
+        return shipped_weights(source, preset)
+    folder = Path(source).expanduser()
+    if not folder.is_dir():
+        raise ZooError(f"no such folder or model: {source} (models: {', '.join(model_names())})")
+    if is_run(folder) and not is_finished(folder):
+        raise ZooError(f"the run in {folder} has not finished; continue it with `zoo fit --resume {folder}`")
+    if not is_finished(folder):
+        raise ZooError(f"{folder} is neither a run nor an export: it has no {DESCRIPTION}")
+    return folder

@@ -1,0 +1,52 @@
+"""Answers from trained weights, without Lightning."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, overload
+
+import torch
+
+from zoo.encoders.precision import best_device
+from zoo.records import Record
+from zoo.runs import weights
+from zoo.runs.folder import stored_weights
+from zoo.tasks.network import Network
+
+# A chunk is encoded at once, which sorts many texts by length and bounds the memory.
+CHUNK_RECORDS, BATCH_RECORDS = 64, 16
+
+
+class Predictor:
+    def __init__(self, network: Network, description: weights.Description, device: str | None = None) -> None:
+        self.network = network.to(device or best_device()).eval()
+        self.description = description
+
+    @overload
+    def predict(self, records: Mapping[str, Any]) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, records: Iterable[Mapping[str, Any] | Record]) -> list[dict[str, Any]]: ...
+    def predict(self, records: Any) -> Any:
+        """Each record with its answer filled in. A single record gives a single answer."""
+        if isinstance(records, Mapping | Record | str):
+            return self.predict([records])[0]  # type: ignore[list-item]
+        parse = self.network.task.record.parse
+        return [
+            answer.to_dict() for answer in self.stream(parse(fields, f"record {i}") for i, fields in enumerate(records))
+        ]
+
+    def stream(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Answered records in input order. Users' text never enters the feature cache."""
+        records = iter(records)
+        while chunk := list(islice(records, CHUNK_RECORDS)):
+            yield from self._answer(chunk)
+
+    @torch.no_grad()
+    def _answer(self, records: list[Record]) -> list[Record]:
+        examples = self.network.features(records)
+        batches = (slice(start, start + BATCH_RECORDS) for start in range(0, len(records), BATCH_RECORDS))
+        return [answer for batch in batches for answer in self.network.answer(records[batch], examples[batch])]
+
+
+def load(source: str | Path, preset: str | None = None, *, device: str | None = None, trust: bool = False) -> Predictor:
+    return Predictor(*weights.load(stored_weights(source, preset), trust), device=device)

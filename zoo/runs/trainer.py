@@ -1,0 +1,42 @@
+"""Lightning's Trainer from the ``trainer`` section of a config."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from jsonargparse import ArgumentParser
+from lightning import Callback, Trainer
+from lightning.fabric.utilities.exceptions import MisconfigurationException
+
+from zoo.errors import ZooError
+from zoo.presets import Config
+from zoo.runs.build import blaming
+
+DEFAULTS: Config = {"devices": 1, "logger": False, "num_sanity_val_steps": 0, "max_epochs": 10}
+# Our loaders shard themselves, and our callbacks report and save.
+FIXED = {"use_distributed_sampler": False, "enable_progress_bar": False, "enable_model_summary": False}
+
+
+def add_trainer_arguments(parser: ArgumentParser) -> None:
+    parser.add_class_arguments(
+        Trainer, "trainer", skip={*FIXED, "enable_checkpointing", "default_root_dir"}, instantiate=False
+    )
+    parser.set_defaults({f"trainer.{name}": value for name, value in DEFAULTS.items()})
+
+
+def build_trainer(settings: Config, callbacks: Sequence[Callback], folder: Path | None = None) -> Trainer:
+    """``callbacks`` come before the user's own. With no run folder, nothing is saved."""
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    parser = ArgumentParser(exit_on_error=False)
+    add_trainer_arguments(parser)
+    with blaming("trainer"):
+        arguments = dict(vars(parser.instantiate(parser.parse_object({"trainer": settings})).trainer))
+        theirs = arguments.pop("callbacks") or []
+        callbacks = [*callbacks, *(theirs if isinstance(theirs, list) else [theirs])]
+        try:
+            return Trainer(
+                **arguments, **FIXED, callbacks=callbacks, enable_checkpointing=bool(folder), default_root_dir=folder
+            )
+        except (MisconfigurationException, ModuleNotFoundError) as error:
+            raise ZooError(f"trainer settings: {error}") from None

@@ -1,0 +1,47 @@
+"""Splitting raw text into sentences that keep their offsets and their line breaks."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import sentencex
+
+Span = tuple[int, int]
+
+# A line goes on over a break when it was only wrapped: no closing mark before, and lower case after.
+LINE = re.compile(r"(?:[^\r\n]|(?<![.?!:;\s]) ?\r?\n(?=[a-z](?![.)])))+")
+# sentencex cuts after list labels and after some abbreviations of papers; these pieces rejoin the next one.
+LABEL = re.compile(r"[\W_]*(?:[A-Za-z]?\d+(?:\.\d+)*|[A-Za-z]|[ivx]+)?[\W_]*")
+ABBREVIATION = re.compile(
+    r"\b(?:eqn?s?|tab|alg|thm|lem|prop|def|app|sect?|figs?|refs?|resp|cf|pp?)\.\s*$", re.IGNORECASE
+)
+
+
+def sentence_offsets(text: str) -> list[Span]:
+    """Each sentence's ``[start, end)`` in the text. Only white space falls between them."""
+    offsets = []
+    for line in LINE.finditer(text):
+        for start, end in _split_line(line[0]):
+            piece = line[0][start:end]
+            if piece.strip():
+                first = line.start() + end - len(piece.lstrip())
+                offsets.append((first, first + len(piece.strip())))
+    return offsets
+
+
+def _split_line(line: str) -> Iterator[Span]:
+    start = 0
+    for boundary in sentencex.get_sentence_boundaries("en", line)[:-1]:
+        end = boundary["end_index"]
+        if not LABEL.fullmatch(line, start, end) and not ABBREVIATION.search(line, max(start, end - 12), end):
+            yield start, end
+            start = end
+    yield start, len(line)
+
+
+def cut(text: str, offsets: Sequence[Span]) -> list[str]:
+    """The sentences at these offsets, each with the white space before it, so that line breaks survive."""
+    previous_ends = [0, *(end for _, end in offsets)]
+    return [
+        "\n" * text.count("\n", previous_end, start) + text[start:end]
+        for previous_end, (start, end) in zip(previous_ends, offsets, strict=False)
+    ]

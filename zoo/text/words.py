@@ -1,0 +1,44 @@
+"""Words of English and Chinese text."""
+
+import logging
+import re
+import warnings
+from functools import cache
+from typing import Any
+
+HAN = re.compile(r"[\u3400-\u9fff]")
+WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
+
+STOP_WORDS = frozenset(
+    """
+    a an the this that these those some any each all both few more most other such no not nor only own same
+    i me my we us our ours you your yours he him his she her it its itself they them their theirs themselves
+    what which who whom when where why how here there then than so too very just also again once now
+    am is are was were be been being have has had having do does did doing can will would should could may might
+    and but if or because as until while of at by for with about against between into through during before after
+    above below to from up down in out on off over under further s t d ll m re ve don doesn didn isn aren
+    的 了 和 是 在 我 我们 你 你们 他 他们 它 这 那 也 就 都 而 及 与 或 着 吗 呢 吧 啊 把 被 对 中 有 不
+    """.split()  # noqa: SIM905
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower-cased words without punctuation."""
+    runs = WORD.findall(text.lower())
+    if not HAN.search(text):
+        return runs
+    return [word for run in runs for word in (_chinese_tokenizer().cut(run) if HAN.match(run) else [run])]
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in STOP_WORDS]
+
+
+@cache
+def _chinese_tokenizer() -> Any:
+    """A tokenizer of our own, because other libraries change the dictionary of jieba's global one."""
+    with warnings.catch_warnings(action="ignore"):
+        import jieba
+
+    jieba.setLogLevel(logging.WARNING)
+    return jieba.Tokenizer()

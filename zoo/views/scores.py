@@ -1,0 +1,32 @@
+"""Scores as tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zoo.views.tables import Table, percent
+
+PARTS = ("precision", "recall")
+
+
+def score_table(metrics: Mapping[str, float]) -> Table:
+    """A row per figure, each F1 with its precision and recall."""
+    rows = []
+    for name, value in metrics.items():
+        if not name.endswith(PARTS):
+            stem = name.removesuffix("f1") if name.endswith("f1") else f"{name}_"
+            rows.append(
+                [
+                    name,
+                    percent(value),
+                    *(percent(metrics[stem + part]) if stem + part in metrics else "" for part in PARTS),
+                ]
+            )
+    return Table(["", "score", *PARTS], rows)
+
+
+def breakdown_table(name: str, rows: Mapping[str, Mapping[str, Any]]) -> Table:
+    cells = [
+        [row, *(percent(value) if isinstance(value, float) else str(value) for value in values.values())]
+        for row, values in rows.items()
+    ]
+    return Table([name.replace("_", " "), *next(iter(rows.values()))], cells)
