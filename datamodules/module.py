@@ -1,5 +1,6 @@
 """The LightningDataModule of every task."""
 
+import random
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -37,7 +38,7 @@ class RecordDataModule(LightningDataModule):
         super().__init__()
         self.records = {"train": train, "validation": validation, "test": test}
         self.batch_size, self.eval_batch_size, self.seed = batch_size, eval_batch_size, seed
-        self._examples: dict[str, list[Any]] = {}
+        self._batches: dict[str, Batches] = {}
 
     def train_dataloader(self) -> DataLoader:
         return self._loader("train", self.batch_size, self.seed)
@@ -49,15 +50,18 @@ class RecordDataModule(LightningDataModule):
         return self._loader("test", self.eval_batch_size)
 
     def _loader(self, split: str, batch_size: int, seed: int | None = None) -> DataLoader:
-        trainer, records = cast(Trainer, self.trainer), self.records[split]
+        trainer = cast(Trainer, self.trainer)
         rank, processes = trainer.global_rank, trainer.world_size
-        if split not in self._examples:
+        if split not in self._batches:
             network = cast(TaskModule, trainer.lightning_module).network
+            records = list(self.records[split])
+            if split == "train":
+                records += network.augment(records, random.Random(self.seed))
             if processes > 1 and network.encoder.cache:
                 # Each process fills the cache with its share, and then all read the whole.
                 network.features(records[rank::processes])
                 trainer.strategy.barrier()
-            self._examples[split] = network.features(records)
-        sampler = DealtBatches(len(records), batch_size, rank, processes, seed)
+            self._batches[split] = Batches(records, network.features(records))
+        sampler = DealtBatches(len(self._batches[split].records), batch_size, rank, processes, seed)
         # With a generator of its own, the loader draws nothing from the seeded one that dropout uses.
-        return DataLoader(Batches(records, self._examples[split]), None, sampler=sampler, generator=torch.Generator())
+        return DataLoader(self._batches[split], None, sampler=sampler, generator=torch.Generator())

@@ -12,7 +12,7 @@ model:
 data:
   batch_size: 1
 optimizer:
-  lr: 2.0e-4
+  lr: 7.0e-4
 trainer:
-  max_epochs: 25
+  max_epochs: 12
   gradient_clip_val: 1.0

@@ -105,7 +105,7 @@ def _answer(
 
 
 def _numbered_spans(tags: list[tuple[str, str]], strays: list[str]) -> dict[Span, set[str]]:
-    """Each span with the number on its first line, if any. Tags come with their origin, which a stray I adds to ``strays``."""
+    """Each span with the number on its first line, if any. A stray I adds its origin to ``strays``."""
     spans: list[tuple[int, int, str]] = []
     for position, (origin, tag) in enumerate(tags):
         tag = tag.upper()

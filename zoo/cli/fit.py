@@ -54,9 +54,7 @@ def run(arguments: Namespace) -> None:
     _note_if_sample(config)
     report, title, folder = fit(config, arguments.resume or arguments.out, bool(arguments.resume), arguments.test)
     print_report(report, title, arguments.json)
-    note(
-        f"Saved in {folder}. Next: zoo {'predict --run' if arguments.test else 'test --run'} {folder}{' INPUT' * arguments.test}"
-    )
+    note(f"Saved in {folder}." + ("" if arguments.test else f" Next: zoo test --run {folder}"))
     _note_if_sample(config)
 
 
@@ -138,9 +136,7 @@ def _resumed_config(arguments: Namespace) -> Config:
 
 def _note_data(config: Config, splits: Splits) -> None:
     sizes = ", ".join(f"{len(getattr(splits, split)):,} {split}" for split in SPLITS)
-    note(
-        f"Fitting {config['name']} (preset {config['preset']}, seed {config['seed']}) on {splits.settings.source}: {sizes}."
-    )
+    note(f"Fitting {config['name']}, preset {config['preset']}, on {splits.settings.source}: {sizes}.")
     seen = {record.input_key for record in splits.train}
     for split in SPLITS[1:]:
         if repeats := sum(record.input_key in seen for record in getattr(splits, split)):

@@ -86,13 +86,19 @@ class AnyBackbone(nn.Module):
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None  # unused weights stall distributed training
         self.depth = depth
+        if depth < self.model.config.num_hidden_layers:
+            self.all_layers[depth:].requires_grad_(False)
 
     @property
     def layers(self) -> nn.ModuleList:
+        return self.all_layers[: self.depth]
+
+    @property
+    def all_layers(self) -> nn.ModuleList:
         for module in self.model.modules():
             if isinstance(module, nn.ModuleList) and len(module) == self.model.config.num_hidden_layers:
-                return module[: self.depth]
-        raise ZooError(f"{self.model.config.model_type} has no separate layers to tune; use tune: frozen or all")
+                return module
+        raise ZooError(f"{self.model.config.model_type} has no separate layers to choose from; use all of them")
 
     def forward(
         self, inputs: Tensor, lengths: Sequence[int], start: int, stop: int, keep: Tensor | None = None

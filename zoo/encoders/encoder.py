@@ -111,6 +111,12 @@ class Encoder(nn.Module):
             inputs = inputs.float() if inputs.is_floating_point() else inputs
             return self.backbone(inputs, lengths, self.frozen_depth, self.depth, keep).float()
 
+    def fixed_states(self, prepared: Sequence[Tensor]) -> Tensor:
+        """``[tokens, size]`` on the CPU, from the highest layer that training cannot change."""
+        if not self.frozen_depth:
+            raise ZooError("this network needs frozen encoder layers; use tune: frozen, or top or lora on fewer layers")
+        return torch.cat(list(prepared)).float()
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
@@ -145,10 +151,8 @@ class Encoder(nn.Module):
 
     def _announce(self, tokens: int, seconds: float) -> None:
         if seconds > LONG_ENCODING_SECONDS and self.cache:
-            size = 2 * tokens * self.size / 1e9
-            note(
-                f"Encoding {tokens:,} tokens once: about {seconds / 60:.1f} min, and {size:.1f} GB in {self.cache.folder}."
-            )
+            cost = f"about {seconds / 60:.1f} min, and {2 * tokens * self.size / 1e9:.1f} GB"
+            note(f"Encoding {tokens:,} tokens once: {cost} in {self.cache.folder}.")
 
 
 def _frozen_tensors(encoder: nn.Module) -> dict[str, Tensor]:

@@ -10,11 +10,11 @@ from zoo.errors import ZooError
 
 def unfreeze(backbone: Any, settings: EncoderSettings, depth: int) -> int:
     """Make the chosen weights trainable, and return how many layers can be computed once and kept."""
-    backbone.requires_grad_(settings.tune == "all")
-    if settings.tune == "frozen":
-        return depth
     if settings.tune == "all":
         return 0
+    backbone.requires_grad_(False)
+    if settings.tune == "frozen":
+        return depth
     if settings.top_layers < 1:
         raise ZooError(f"tune: {settings.tune} needs top_layers of 1 or more")
     top = backbone.layers[-settings.top_layers :]

@@ -21,6 +21,7 @@ from zoo.records import Record
 FORMAT = 1
 RUNS = Path("runs")
 CONFIG, FACTS, DESCRIPTION, CHECKPOINT = "config.yaml", "run.json", "model.json", "checkpoints/last.ckpt"
+LOCK = ".lock"
 SHIPPED = "shipped"
 LIBRARIES = ("discourse-zoo", "torch", "lightning", "transformers", "torch-geometric")
 
@@ -34,7 +35,7 @@ def check_format(fields: Any, folder: Path) -> None:
 
 
 def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or any(path.name != LOCK for path in folder.iterdir())):
         raise ZooError(f"{folder} exists and is never overwritten; name another folder")
 
 
@@ -82,7 +83,7 @@ def is_finished(folder: Path) -> bool:
 @contextmanager
 def locked(folder: Path, wait: bool = False) -> Iterator[None]:
     """Keep a second job out of a run folder."""
-    lock = FileLock(folder / ".lock", timeout=-1 if wait else 0)
+    lock = FileLock(folder / LOCK, timeout=-1 if wait else 0)
     try:
         lock.acquire()
     except Timeout:

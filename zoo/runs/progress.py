@@ -25,9 +25,8 @@ class ProgressNotes(Callback):
         if self.best and self.best.history and (row := self.best.history[-1])["epoch"] == trainer.current_epoch + 1:
             figures = "  ".join(f"{name} {100 * row[name]:5.1f}" for name in module.network.task.headlines)
             star = " *" if row is self.best.history[self.best.best] else ""
-            note(
-                f"Epoch {row['epoch']:>2}/{trainer.max_epochs}  loss {row['loss']:7.3f}  {figures}  {row['seconds']:.1f} s{star}"
-            )
+            epoch = f"Epoch {row['epoch']:>2}/{trainer.max_epochs}"
+            note(f"{epoch}  loss {row['loss']:7.3f}  {figures}  {row['seconds']:.1f} s{star}")
 
     def on_test_start(self, trainer: Trainer, module: LightningModule) -> None:
         self._open("Testing", sum(trainer.num_test_batches))

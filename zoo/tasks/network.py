@@ -1,5 +1,6 @@
 """What a model implements. It is a plain module, so prediction never needs Lightning."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
@@ -33,6 +34,10 @@ class Network(nn.Module, ABC, Generic[R, Example, Output]):
 
     def adapt(self, records: Sequence[R]) -> None:
         """Learn from the training records what needs no gradient, such as word frequencies, into buffers."""
+
+    def augment(self, records: Sequence[R], chance: random.Random) -> list[R]:
+        """Further records to train on, made from the training records."""
+        return []
 
     @abstractmethod
     def features(self, records: Sequence[R]) -> list[Example]:

@@ -1,0 +1,17 @@
+# Our best variant. Its weights ship with the package.
+base: default
+model:
+  class_path: zoo.models.hgcn_ape.plus.HgcnApePlus
+  encoder:
+    name: sentence-transformers/all-MiniLM-L6-v2
+    layer: 4
+    max_tokens: 200
+data:
+  batch_size: 4
+optimizer:
+  lr: 2.0e-3
+  weight_decay: 0.05
+  warmup: 0.05
+  average: 2
+trainer:
+  max_epochs: 10

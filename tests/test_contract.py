@@ -1,0 +1,112 @@
+"""What every preset must do. A new YAML file in configs/ joins by being there."""
+
+import json
+from pathlib import Path
+
+import pytest
+import torch
+
+import zoo as package
+from datamodules.formats import read_records
+from datamodules.samples import SAMPLES
+from zoo.cli.settings import layered_config, resolve
+from zoo.encoders import FeatureCache
+from zoo.presets import model_names, preset_names
+from zoo.runs.build import network_class, start_network
+
+pytestmark = pytest.mark.parametrize(
+    ("model", "preset"), [(model, preset) for model in model_names() for preset in preset_names(model)]
+)
+
+
+@pytest.fixture
+def config(model, preset, tiny):
+    return resolve(layered_config(model, preset, []), tiny)
+
+
+@pytest.fixture
+def records(config):
+    task = network_class(config["model"]["class_path"]).task
+    return read_records(SAMPLES[task.name], task)[:5]
+
+
+@pytest.fixture
+def network(config, records):
+    return start_network(config["model"], records, seed=0)[0]
+
+
+def train(network, records, steps):
+    examples = network.features(records)
+    optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=4e-3)
+    network.eval()
+    for _ in range(steps):
+        optimizer.zero_grad()
+        network.loss(network(examples), records).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+    return examples
+
+
+def answers(network, records, examples=None):
+    with torch.no_grad():
+        return [answer.to_dict() for answer in network.eval().answer(records, examples or network.features(records))]
+
+
+def flat(value):
+    if isinstance(value, dict):
+        value = list(value.items())
+    return [leaf for item in value for leaf in flat(item)] if isinstance(value, list | tuple) else [value]
+
+
+def assert_same(first, second):
+    assert flat(first) == pytest.approx(flat(second), abs=3e-4)
+
+
+def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, preset, tiny, records):
+    Path("data").mkdir()
+    for split in ("train", "dev", "test"):
+        Path(f"data/{split}.jsonl").write_text("\n".join(record.to_json() for record in records), encoding="utf-8")
+    fitted = zoo("fit", "--model", model, "--preset", preset, "--data=data", "--out=run", "--json", *tiny).json()
+    before_saving = [json.loads(line) for line in Path("run/validation_predictions.jsonl").read_text("utf-8").splitlines()]
+
+    tested = zoo("test", "--model", model, "--json").json()
+    assert (tested["model"], tested["preset"], tested["examples"]) == (model, preset, len(records))
+    assert tested["metrics"] == fitted["metrics"]
+    assert zoo("predict", "--run=run", "data/test.jsonl").records() == before_saving
+    zoo("export", "run", "export")
+    assert package.load("export").predict([record.to_dict() for record in records]) == before_saving
+
+
+def test_overfits_a_few_examples(network, records):
+    examples = train(network, records, steps=120)
+    with torch.no_grad():
+        scores = network.scorer(records).score(records, network.answer(records, examples))
+    assert scores[network.task.headlines[0]] >= 0.9
+
+
+def test_every_trainable_weight_gets_a_gradient(network, records):
+    examples = train(network, records, steps=2)  # adapters start at zero, which blocks the first gradient
+    network.train().zero_grad()
+    network.loss(network(examples), records).backward()
+    trainable = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    assert trainable
+    assert [name for name, weight in trainable.items() if weight.grad is None or not weight.grad.any()] == []
+
+
+def test_batched_equals_single(network, records):
+    train(network, records, steps=30)
+    assert_same(answers(network, records), [answers(network, [record])[0] for record in records])
+
+
+def test_cached_equals_uncached(network, records):
+    train(network, records, steps=30)
+    uncached = answers(network, records)
+    for _ in ("cold", "warm"):
+        network.encoder.cache = FeatureCache()
+        assert answers(network, records) == uncached
+
+
+def test_answers_never_depend_on_gold_labels(network, records):
+    train(network, records, steps=10)
+    blind = [record.answered(dict.fromkeys(record.answer_fields)) for record in records]
+    assert answers(network, blind) == answers(network, records)

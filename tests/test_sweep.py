@@ -1,0 +1,79 @@
+import csv
+import json
+import statistics
+from pathlib import Path
+
+import pytest
+
+from zoo.cli.arguments import build_parser
+from zoo.cli.sweep.plan import make_plan
+from zoo.metrics.argument_pairs import ArgumentPairScorer
+from zoo.metrics.bootstrap import paired_interval, resampled_scores
+from zoo.presets import CONFIGS
+from zoo.records import ArgumentPairs
+from zoo.views.tables import Table
+
+
+def plan(*words):
+    arguments, arguments.flags = build_parser().parse_known_args(["sweep", *map(str, words)])
+    return make_plan(arguments)
+
+
+def test_a_sweep_tabulates_and_a_restart_redoes_only_what_is_missing(zoo, tiny, few_reviews):
+    sweep = ["sweep", "--model=hgcn_ape", "--data", few_reviews, *tiny, "--folds=2", "--vary=model.layers=1,2", "--jobs=2"]
+    assert "model.layers=2" in zoo(*sweep).out
+    (folder,) = Path("sweeps").iterdir()
+    assert {"results.md", "results.tex", "model.layers.png"} <= {path.name for path in folder.iterdir()}
+    first, second = csv.DictReader((folder / "results.csv").read_text().splitlines())
+    reports = [json.loads(path.read_text()) for path in folder.glob("model.layers-2-*/*/test_metrics.json")]
+    scores = [100 * report["metrics"]["argument_f1"] for report in reports]
+    assert sum(report["examples"] for report in reports) == 9
+    assert float(second["argument_f1 mean"]) == pytest.approx(statistics.mean(scores), abs=0.01)
+    assert float(second["argument_f1 deviation"]) == pytest.approx(statistics.stdev(scores), abs=0.01)
+    assert not first["gain"] and float(second["gain low"]) <= float(second["gain high"])
+    assert "newest run" not in zoo("test", "--model=hgcn_ape", "--preset=default", status=2).err
+
+    table = (folder / "results.md").read_text(encoding="utf-8")
+    lost, *kept = folder.glob("*/*/test_metrics.json")
+    times = [path.stat().st_mtime_ns for path in kept]
+    lost.unlink()
+    assert "1 to do" in zoo(*sweep).err
+    assert [path.stat().st_mtime_ns for path in kept] == times
+    assert (folder / "results.md").read_text(encoding="utf-8") == table
+
+
+def test_rows_are_the_grid_of_presets_and_values():
+    rows = plan("--model=hgcn_ape", "--preset=default,paper", "--vary=without=v2v,[v2b,b2v]", "--seeds=2", "--seed=5").rows
+    assert [row.label for row in rows[1:3]] == ['default, without=["v2b", "b2v"]', "paper, without=v2v"]
+    assert [job.config["seed"] for job in rows[0].jobs] == [5, 6]
+    assert rows[3].jobs[0].config["model"]["without"] == ["v2b", "b2v"]
+
+
+def test_a_typo_stops_the_sweep_before_any_run(zoo):
+    assert "model.layers" in zoo("sweep", "--model=hgcn_ape", "--vary=model.layers=1,two", status=2).err
+    assert not Path("sweeps").exists()
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*/sweeps/*.yaml")), ids=lambda path: path.stem)
+def test_our_sweep_files_resolve(path):
+    rows = plan("--model", path.parent.parent.name, "--config", f"sweeps/{path.stem}").rows
+    assert len({json.dumps(row.jobs[0].config) for row in rows}) == len(rows) > 1
+
+
+def test_the_paired_interval_matches_the_binomial_one():
+    spans = {"review": ["a"], "reply": ["b"], "review_arguments": [(0, 1)], "reply_arguments": [(0, 1)]}
+    gold = [ArgumentPairs(group=i, pairs=[(0, 0)], **spans) for i in range(400)]
+
+    def recalls(right):
+        predicted = [record if i < right else record.answered({"pairs": []}) for i, record in enumerate(gold)]
+        return [resampled_scores(ArgumentPairScorer(), gold, predicted, "pair_recall", seed=0)]
+
+    assert paired_interval(recalls(200), recalls(200)) == (0, 0)
+    margin = 1.96 * (0.1 * 0.9 / 400) ** 0.5
+    assert paired_interval(recalls(240), recalls(200)) == pytest.approx((0.1 - margin, 0.1 + margin), abs=0.005)
+
+
+def test_text_stays_text_in_every_form():
+    table = Table(["a_b", "n"], [["=x|y", "-1.5"]])
+    assert table.csv() == "a_b,n\n'=x|y,-1.5\n"
+    assert r"=x\|y" in table.markdown() and r"a\_b & n \\" in table.latex()

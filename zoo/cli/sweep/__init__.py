@@ -1,0 +1,18 @@
+"""``zoo sweep``: plan the rows, run what is not yet done, and tabulate."""
+
+from argparse import Namespace
+
+from zoo.cli.sweep.jobs import run_jobs
+from zoo.cli.sweep.plan import make_plan
+from zoo.cli.sweep.results import write_results
+from zoo.console import counted, note
+
+
+def run(arguments: Namespace) -> None:
+    plan = make_plan(arguments)
+    pending = [job for row in plan.rows for job in row.jobs if not job.is_done]
+    total = sum(len(row.jobs) for row in plan.rows)
+    note(f"Sweep in {plan.folder}: {counted(len(plan.rows), 'row')}, {counted(total, 'run')}, {len(pending)} to do.")
+    run_jobs(pending, arguments.jobs)
+    write_results(plan).show()
+    note(f"Tables are in {plan.folder}: results.md, results.csv and results.tex.")

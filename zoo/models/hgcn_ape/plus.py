@@ -1,0 +1,142 @@
+"""Our best variant: layout and similarity as inputs, a table that informs the tagger, and a span matcher."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from zoo.encoders import Encoder, EncoderSettings
+from zoo.layers.bio import BioTagger
+from zoo.layers.pair_table import block_means
+from zoo.models.hgcn_ape.matcher import SpanMatcher
+from zoo.models.hgcn_ape.passages import Passages, encode_batch, encode_passages, gold_cells, gold_spans
+from zoo.models.hgcn_ape.reader import CELL_SIZE, Reader, Reading
+from zoo.models.hgcn_ape.similarity import SENTENCE_FEATURES, Similarity, compare
+from zoo.models.hgcn_ape.variants import out_of_order, without_breaks
+from zoo.records import ArgumentPairs
+from zoo.tasks import ARGUMENT_PAIRS
+from zoo.tasks.network import Answer, Network
+from zoo.text.layout import CUES, layout_cues
+from zoo.text.sentences import Span
+
+
+@dataclass
+class Example:
+    passages: Passages
+    cues: Tensor
+    """``[m + n, CUES + SENTENCE_FEATURES]``."""
+    similarity: Similarity
+
+
+@dataclass
+class Output:
+    readings: list[Reading]
+    emissions: Tensor
+    """``[members, 2 * batch, sentences, 3]``."""
+    lengths: Tensor
+    examples: Sequence[Example]
+
+
+class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
+    """A few small readers over one encoder. Each trains on its own loss, and they decide together.
+
+    Args:
+        encoder: The sentence encoder.
+        hidden: The size of a sentence's state.
+        members: How many readers, each with its own matcher.
+        dropout: On states throughout.
+        sentence_dropout: The chance of hiding a sentence's text in training, which leaves its layout and similarity.
+        cell_weight: The weight of the loss on sentence pairs, which only guides the table.
+        variants: The share of training records that are added again out of order, and again without line breaks.
+        threshold: The least score of a pair.
+    """
+
+    task = ARGUMENT_PAIRS
+
+    def __init__(
+        self,
+        encoder: EncoderSettings,
+        hidden: int = 128,
+        members: int = 3,
+        dropout: float = 0.3,
+        sentence_dropout: float = 0.2,
+        cell_weight: float = 0.1,
+        variants: float = 0.2,
+        threshold: float = 0.35,
+    ) -> None:
+        super().__init__()
+        if members < 1 or not 0 <= variants <= 1:
+            raise ValueError("members must be 1 or more, and variants between 0 and 1")
+        self.cell_weight, self.variants, self.threshold = cell_weight, variants, threshold
+        self.encoder = Encoder(encoder)
+        self.readers = nn.ModuleList(
+            Reader(self.encoder.size, CUES + SENTENCE_FEATURES, hidden, dropout, sentence_dropout) for _ in range(members)
+        )
+        self.matchers = nn.ModuleList(SpanMatcher(hidden, CELL_SIZE, hidden // 2, dropout) for _ in range(members))
+        self.dropout = nn.Dropout(dropout)
+        self.tagger = BioTagger(hidden)
+
+    def augment(self, records: Sequence[ArgumentPairs], chance: random.Random) -> list[ArgumentPairs]:
+        count = round(self.variants * len(records))
+        return [change(record, chance) for change in (out_of_order, without_breaks) for record in chance.sample(records, count)]
+
+    def features(self, records: Sequence[ArgumentPairs]) -> list[Example]:
+        examples = []
+        for passages in encode_passages(records, self.encoder, lambda sentence: sentence.text):
+            m = passages.sizes[0]
+            similarity = compare(passages, self.encoder.fixed_states(passages.prepared))
+            layout = torch.tensor(layout_cues(passages.sentences[:m]) + layout_cues(passages.sentences[m:]))
+            examples.append(Example(passages, torch.cat([layout, similarity.of_sentences()], dim=1), similarity))
+        return examples
+
+    def forward(self, examples: Sequence[Example]) -> Output:
+        tokens, token_counts, lengths = encode_batch(self.encoder, [example.passages for example in examples])
+        cues = torch.cat([example.cues for example in examples]).to(self.device)
+        similarities = [example.similarity.cells.to(self.device) for example in examples]
+        readings = [reader(tokens, token_counts, lengths, cues, similarities) for reader in self.readers]
+        emissions = torch.stack([self.tagger(self.dropout(reading.nodes), lengths) for reading in readings])
+        return Output(readings, emissions, lengths, examples)
+
+    def loss(self, output: Output, records: Sequence[ArgumentPairs]) -> Tensor:
+        members, gold = len(self.readers), [sorted(spans) for spans in gold_spans(records)]
+        loss = self.tagger.loss(output.emissions.flatten(0, 1), gold * members, output.lengths.repeat(members)).sum()
+        found = self.tagger.decode(output.emissions.mean(0), output.lengths)
+        for i, record in enumerate(records):
+            cells = gold_cells(record).to(self.device)
+            cell_logits = torch.stack([reading.cells[i] for reading in output.readings])
+            # Half the time the matcher learns on the spans that it will meet: the tagger's own.
+            review, reply = (found if torch.rand(()) < 0.5 else gold)[2 * i : 2 * i + 2]
+            paired = block_means(cells[..., None], review, reply).squeeze(2)
+            loss = loss + self.cell_weight * _summed_loss(cell_logits, cells) + _summed_loss(self._match(output, i, review, reply), paired)
+        return loss / (members * len(records))
+
+    def decode(self, output: Output, examples: Sequence[Example]) -> list[Answer]:
+        emissions = output.emissions.mean(0)
+        spans = self.tagger.decode(emissions, output.lengths)
+        exact = [
+            self.tagger.span_probabilities(row[:length])[[start for start, _ in found], [end - 1 for _, end in found]]
+            for row, length, found in zip(emissions, output.lengths.tolist(), spans, strict=True)
+        ]
+        answers = []
+        for i, example in enumerate(examples):
+            review, reply = spans[2 * i : 2 * i + 2]
+            # A pair is right only if both spans are, so doubt about their boundaries counts against it.
+            scores = self._match(output, i, review, reply).sigmoid().mean(0) * (exact[2 * i][:, None] * exact[2 * i + 1]).sqrt()
+            answers.append(example.passages.answer(review, reply, scores >= self.threshold, scores))
+        return answers
+
+    def _match(self, output: Output, record: int, review: Sequence[Span], reply: Sequence[Span]) -> Tensor:
+        """``[members, len(review), len(reply)]``."""
+        if not review or not reply:
+            return output.emissions.new_zeros(len(self.matchers), len(review), len(reply))
+        sentences = slice(int(output.lengths[: 2 * record].sum()), int(output.lengths[: 2 * record + 2].sum()))
+        given = output.examples[record].similarity.of_spans(review, reply).to(self.device)
+        members = zip(self.matchers, output.readings, strict=True)
+        return torch.stack([matcher(reading.nodes[sentences], reading.tables[record], given, review, reply) for matcher, reading in members])
+
+
+def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(logits, targets.expand_as(logits), reduction="sum")

@@ -1,0 +1,39 @@
+"""A labelled record as other authors might have written it."""
+
+import random
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from zoo.records.argument_pairs import SIDES, ArgumentPairs, Side
+from zoo.text.lines import Sentence
+
+
+def out_of_order(record: ArgumentPairs, chance: random.Random) -> ArgumentPairs:
+    """Shuffle the reply's arguments. Each takes along the quotation or heading that leads into it."""
+    sentences, spans = record.sentences("reply"), record.arguments("reply")
+    if len(spans) < 2:
+        return record
+    ends = sorted(end for _, end in spans)
+    first_start = min(spans)[0]
+    # Thanks stay at the top: the first block starts at the paragraph of the first argument.
+    opening = max((i for i in range(1, first_start + 1) if sentences[i].breaks == 2), default=first_start)
+    blocks = list(pairwise([opening, *ends]))
+    shuffled = chance.sample(blocks, len(blocks))
+    moved = sentences[:opening]
+    for (slot, _), (start, end) in zip(blocks, shuffled, strict=True):
+        moved += [replace(sentences[start], breaks=sentences[slot].breaks), *sentences[start + 1 : end]]
+    new_ends = accumulate((end - start for start, end in shuffled), initial=opening)
+    shifts = {end: new_end - end for (_, end), new_end in zip(shuffled, list(new_ends)[1:], strict=True)}
+    changed = _with_sentences(record, "reply", moved + sentences[ends[-1] :])
+    return changed.answered({"reply_arguments": [(start + shifts[end], end + shifts[end]) for start, end in spans]})
+
+
+def without_breaks(record: ArgumentPairs, chance: random.Random) -> ArgumentPairs:
+    """Lose every line break, as pasted text and lists of bare sentences do."""
+    for side in SIDES:
+        record = _with_sentences(record, side, [replace(sentence, breaks=0) for sentence in record.sentences(side)])
+    return record
+
+
+def _with_sentences(record: ArgumentPairs, side: Side, sentences: list[Sentence]) -> ArgumentPairs:
+    return record.answered({side: ["\n" * sentence.breaks + sentence.text for sentence in sentences], f"{side}_offsets": None})
