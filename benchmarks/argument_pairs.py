@@ -70,7 +70,9 @@ def main() -> None:
     for preset in ("default", "plus"):
         for precision in precisions():
             with tempfile.TemporaryDirectory() as folder:
-                times[f"{preset}, {precision}: training epoch, warm cache"] = warm_epoch(preset, precision, records, Path(folder))
+                times[f"{preset}, {precision}: training epoch, warm cache"] = warm_epoch(
+                    preset, precision, records, Path(folder)
+                )
                 predictor = zoo.load(folder, device="cpu")
             predictor.predict(inputs[:1])
             times[f"{preset}, {precision}: prediction, no cache"] = seconds(partial(predictor.predict, inputs))

@@ -55,7 +55,9 @@ def test_mlmc_json():
     def tagged(tags):
         return "<tag>".join(f"a \\ b\\{tag}" for tag in tags)
 
-    triples = [{"target_tags": tagged(a), "opinion_tags": tagged(b)} for a, b in (("OBIOO", "OOOOB"), ("OOOBO", "OOOOO"))]
+    triples = [
+        {"target_tags": tagged(a), "opinion_tags": tagged(b)} for a, b in (("OBIOO", "OOOOB"), ("OOOBO", "OOOOO"))
+    ]
     sentences = " <sentsep> ".join(RECORD["review"] + RECORD["reply"])
     assert read(json.dumps([{"group": "7", "sentence": sentences, "split_idx": 3, "triples": triples}])) == [RECORD]
 
@@ -71,10 +73,15 @@ def test_spans_pair_up_by_the_number_on_their_first_line(review, reply):
         for tag, number in tags
     ]
     (record,) = read("".join(lines))
-    rows, columns = ([list(span) for span in spans_of(["OBI".index(tag) for tag, _ in tags])] for tags in (review, reply))
+    rows, columns = (
+        [list(span) for span in spans_of(["OBI".index(tag) for tag, _ in tags])] for tags in (review, reply)
+    )
     assert (record["review_arguments"], record["reply_arguments"]) == (rows, columns)
     assert record["pairs"] == [
-        [i, j] for i, row in enumerate(rows) for j, column in enumerate(columns) if review[row[0]][1] == reply[column[0]][1]
+        [i, j]
+        for i, row in enumerate(rows)
+        for j, column in enumerate(columns)
+        if review[row[0]][1] == reply[column[0]][1]
     ]
 
 
@@ -102,9 +109,13 @@ def test_bad_input_names_its_place_and_cause(zoo, content, message):
 
 def test_scores_of_a_worked_example():
     text = {"review": list("abcde"), "reply": list("abcde")}
-    gold = ArgumentPairs(**text, review_arguments=[(1, 3), (3, 4), (4, 5)], reply_arguments=[(1, 3), (3, 5)], pairs=[(0, 0), (1, 1)])
+    gold = ArgumentPairs(
+        **text, review_arguments=[(1, 3), (3, 4), (4, 5)], reply_arguments=[(1, 3), (3, 5)], pairs=[(0, 0), (1, 1)]
+    )
     spans, cells = [(1, 3), (3, 4)], [(0, 0), (1, 1), (2, 2), (3, 3)]
-    predicted = ArgumentPairs(**text, review_arguments=spans, reply_arguments=spans, pairs=[(0, 0), (1, 1)], sentence_pairs=cells)
+    predicted = ArgumentPairs(
+        **text, review_arguments=spans, reply_arguments=spans, pairs=[(0, 0), (1, 1)], sentence_pairs=cells
+    )
     scores = ArgumentPairScorer().score([gold], [predicted])
     assert (scores["pair_f1"], scores["argument_f1"], scores["sentence_pair_f1"]) == pytest.approx((0.5, 2 / 3, 0.6))
 
@@ -113,7 +124,9 @@ def test_score_matches_by_id_and_reads_a_systems_tags(zoo):
     other = RECORD | {"id": 2, "reply": ["Else."], "pairs": []}
     Path("gold.jsonl").write_text(json.dumps([RECORD | {"id": 1}, other]))
     Path("swapped.jsonl").write_text(json.dumps([other, RECORD | {"id": 1}]))
-    assert zoo("score", "--task=argument_pairs", "gold.jsonl", "swapped.jsonl", "--json").json()["metrics"]["pair_f1"] == 1
+    assert (
+        zoo("score", "--task=argument_pairs", "gold.jsonl", "swapped.jsonl", "--json").json()["metrics"]["pair_f1"] == 1
+    )
     Path("tags.txt").write_text(2 * "O\tO\nB-1\tB-1\nI-1\tI-1\nB\tO\nB-1\tB-1\n\n")
     metrics = zoo("score", "--task=argument_pairs", "gold.jsonl", "tags.txt", "--json").json()["metrics"]
     assert (metrics["pair_precision"], metrics["argument_recall"]) == pytest.approx((0.5, 2 / 3))
@@ -133,4 +146,6 @@ def test_the_real_files(corpora):
     assert (len(dev), sum(len(record.pairs) for record in dev)) == (473, 1903)
     assert len(records("version1-excerpt.txt")) == 12
     mlmc, columns = (records(f"mlmc-json-sample/sample.{suffix}") for suffix in ("json", "txt"))
-    assert [(record.input_key, record.paired_spans()) for record in mlmc] == [(record.input_key, record.paired_spans()) for record in columns]
+    assert [(record.input_key, record.paired_spans()) for record in mlmc] == [
+        (record.input_key, record.paired_spans()) for record in columns
+    ]

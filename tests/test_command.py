@@ -16,7 +16,9 @@ import zoo as package
 
 def imported_by(code):
     script = f"import sys\nfrom zoo.cli.main import run\ntry:\n    {code}\nfinally:\n    print(*sys.modules)"
-    return set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split())
+    return set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    )
 
 
 @pytest.fixture
@@ -107,7 +109,9 @@ def test_test_takes_the_newest_run_and_notices_changed_data(zoo, fit, few_review
 
 
 def test_early_stopping_keeps_the_best_epoch(fit):
-    result = fit("--out=run", "--trainer.max_epochs=40", "--patience=2", "--monitor=argument_f1", "--optimizer.lr=0.01", "--json")
+    result = fit(
+        "--out=run", "--trainer.max_epochs=40", "--patience=2", "--monitor=argument_f1", "--optimizer.lr=0.01", "--json"
+    )
     header, *rows = (line.split(",") for line in Path("run/history.csv").read_text().splitlines())
     scores = [float(row[header.index("argument_f1")]) for row in rows]
     assert len(scores) < 40

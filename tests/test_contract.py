@@ -67,7 +67,9 @@ def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, 
     for split in ("train", "dev", "test"):
         Path(f"data/{split}.jsonl").write_text("\n".join(record.to_json() for record in records), encoding="utf-8")
     fitted = zoo("fit", "--model", model, "--preset", preset, "--data=data", "--out=run", "--json", *tiny).json()
-    before_saving = [json.loads(line) for line in Path("run/validation_predictions.jsonl").read_text("utf-8").splitlines()]
+    before_saving = [
+        json.loads(line) for line in Path("run/validation_predictions.jsonl").read_text("utf-8").splitlines()
+    ]
 
     tested = zoo("test", "--model", model, "--json").json()
     assert (tested["model"], tested["preset"], tested["examples"]) == (model, preset, len(records))

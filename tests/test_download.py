@@ -16,7 +16,9 @@ def served(tmp_path):
     (tmp_path / "dev.txt").write_text("corpus")
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield CorpusFile("x/dev.txt", f"http://127.0.0.1:{server.server_port}/dev.txt", hashlib.sha256(b"corpus").hexdigest())
+    yield CorpusFile(
+        "x/dev.txt", f"http://127.0.0.1:{server.server_port}/dev.txt", hashlib.sha256(b"corpus").hexdigest()
+    )
     server.shutdown()
     server.server_close()
 

@@ -38,7 +38,9 @@ def any_encoder(request, tiny_bert, tmp_path):
 def test_states_match_transformers_and_only_tuned_weights_are_kept(any_encoder, tune, layer):
     encoder = make(any_encoder, tune=tune, layer=layer, top_layers=1).eval()
     model = transformers.AutoModel.from_pretrained(any_encoder)
-    expected = [model(ids[None], output_hidden_states=True).hidden_states[layer][0] for ids in encoder.tokenize(TEXTS)[0]]
+    expected = [
+        model(ids[None], output_hidden_states=True).hidden_states[layer][0] for ids in encoder.tokenize(TEXTS)[0]
+    ]
     assert_close(encode(encoder), torch.cat(expected), atol=4e-3, rtol=2e-3)
 
     trainable = {name for name, weight in encoder.named_parameters() if weight.requires_grad}
@@ -69,7 +71,9 @@ def test_bfloat16_stays_close(tiny_bert):
     assert torch.cosine_similarity(halved, exact).min() > 0.99
 
 
-@pytest.mark.parametrize(("features", "dtype"), [({"avx2": True}, torch.float32), ({"avx512_bf16": True}, torch.bfloat16)])
+@pytest.mark.parametrize(
+    ("features", "dtype"), [({"avx2": True}, torch.float32), ({"avx512_bf16": True}, torch.bfloat16)]
+)
 def test_precision_follows_the_hardware(monkeypatch, features, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
     assert choose_dtype("auto", torch.device("cpu")) == dtype

@@ -58,7 +58,9 @@ def test_bilstm_matches_a_packed_lstm():
 def test_crf_matches_pytorch_crf(lengths, seed):
     torch.manual_seed(seed)
     ours, theirs, lengths = randomised(CRF(4)), torchcrf.CRF(4, batch_first=True), torch.tensor(lengths)
-    theirs.load_state_dict({"start_transitions": ours.start, "transitions": ours.transition, "end_transitions": ours.end})
+    theirs.load_state_dict(
+        {"start_transitions": ours.start, "transitions": ours.transition, "end_transitions": ours.end}
+    )
     mask = length_mask(lengths, int(lengths.max()))
     emissions, tags = torch.randn(*mask.shape, 4, requires_grad=True), torch.randint(4, mask.shape)
     loss, expected = ours.loss(emissions, tags, lengths), -theirs(emissions, tags, mask, reduction="none")

@@ -40,7 +40,15 @@ def test_two_processes_train_and_score_as_one(zoo, tiny, few_reviews):
     assert Path("alone.jsonl").read_text() == predictions
 
     one_record = ["test", "--run", run, "--data", few_reviews / "dev.jsonl", "--json"]
-    torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", "-m", "--"]
+    torchrun = [
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        "--nproc-per-node=2",
+        "-m",
+        "--",
+    ]
     shared = command(*one_record, *TWO_CPUS, "--output=shared.jsonl", launcher=torchrun)
     assert json.loads(shared.stdout) == zoo(*one_record, "--output=alone.jsonl").json()
     assert Path("shared.jsonl").read_text() == Path("alone.jsonl").read_text()
@@ -57,6 +65,11 @@ def test_a_run_killed_mid_epoch_resumes_to_the_same_weights(zoo, tiny, few_revie
 
     notes = zoo("fit", "--resume", Path("killed").rename("moved")).err
     assert "Epoch  2/4" in notes and "Epoch  1/4" not in notes
-    torch.testing.assert_close(*(load_file(f"{run}/model.safetensors") for run in ("moved", "unbroken")), atol=0, rtol=0)
-    losses = [[line.split(",")[2:] for line in Path(run, "history.csv").read_text().splitlines()] for run in ("moved", "unbroken")]
+    torch.testing.assert_close(
+        *(load_file(f"{run}/model.safetensors") for run in ("moved", "unbroken")), atol=0, rtol=0
+    )
+    losses = [
+        [line.split(",")[2:] for line in Path(run, "history.csv").read_text().splitlines()]
+        for run in ("moved", "unbroken")
+    ]
     assert losses[0] == losses[1]

@@ -10,7 +10,9 @@ from zoo.records import ArgumentPairs
 from zoo.tasks import ARGUMENT_PAIRS
 
 GROUPED = st.lists(st.integers(0, 9), max_size=30).map(
-    lambda groups: [ArgumentPairs(id=i, group=group, review=["a"], reply=["b"]) for i, group in enumerate([0, 1, 2, *groups])]
+    lambda groups: [
+        ArgumentPairs(id=i, group=group, review=["a"], reply=["b"]) for i, group in enumerate([0, 1, 2, *groups])
+    ]
 )
 
 

@@ -20,7 +20,16 @@ def plan(*words):
 
 
 def test_a_sweep_tabulates_and_a_restart_redoes_only_what_is_missing(zoo, tiny, few_reviews):
-    sweep = ["sweep", "--model=hgcn_ape", "--data", few_reviews, *tiny, "--folds=2", "--vary=model.layers=1,2", "--jobs=2"]
+    sweep = [
+        "sweep",
+        "--model=hgcn_ape",
+        "--data",
+        few_reviews,
+        *tiny,
+        "--folds=2",
+        "--vary=model.layers=1,2",
+        "--jobs=2",
+    ]
     assert "model.layers=2" in zoo(*sweep).out
     (folder,) = Path("sweeps").iterdir()
     assert {"results.md", "results.tex", "model.layers.png"} <= {path.name for path in folder.iterdir()}
@@ -43,7 +52,9 @@ def test_a_sweep_tabulates_and_a_restart_redoes_only_what_is_missing(zoo, tiny, 
 
 
 def test_rows_are_the_grid_of_presets_and_values():
-    rows = plan("--model=hgcn_ape", "--preset=default,paper", "--vary=without=v2v,[v2b,b2v]", "--seeds=2", "--seed=5").rows
+    rows = plan(
+        "--model=hgcn_ape", "--preset=default,paper", "--vary=without=v2v,[v2b,b2v]", "--seeds=2", "--seed=5"
+    ).rows
     assert [row.label for row in rows[1:3]] == ['default, without=["v2b", "b2v"]', "paper, without=v2v"]
     assert [job.config["seed"] for job in rows[0].jobs] == [5, 6]
     assert rows[3].jobs[0].config["model"]["without"] == ["v2b", "b2v"]

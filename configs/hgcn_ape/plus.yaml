@@ -9,9 +9,9 @@ model:
 data:
   batch_size: 4
 optimizer:
-  lr: 2.0e-3
-  weight_decay: 0.05
+  lr: 3.0e-3
+  weight_decay: 0.2
   warmup: 0.05
   average: 2
 trainer:
-  max_epochs: 10
+  max_epochs: 14

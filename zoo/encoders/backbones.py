@@ -64,14 +64,15 @@ class BertBackbone(nn.Module):
         return states
 
     def _attend(self, attention: Any, states: Tensor, lengths: Sequence[int]) -> Tensor:
-        projections = (
-            project(states).unflatten(1, (self.heads, -1))
-            for project in (attention.query, attention.key, attention.value)
-        )
-        contexts = [
-            F.scaled_dot_product_attention(*(part.transpose(1, 2) for part in run)).transpose(1, 2).flatten(0, 1)
-            for run in zip(*(equal_runs(projection, lengths) for projection in projections), strict=True)
-        ]
+        projections = [project(states) for project in (attention.query, attention.key, attention.value)]
+        # On a CPU, attention's backward pass is several times slower in bfloat16.
+        dtype = torch.float32 if states.is_cpu and torch.is_grad_enabled() else projections[0].dtype
+        runs = (equal_runs(projection.to(dtype).unflatten(1, (self.heads, -1)), lengths) for projection in projections)
+        with torch.autocast(states.device.type, enabled=False):
+            contexts = [
+                F.scaled_dot_product_attention(*(part.transpose(1, 2) for part in run)).transpose(1, 2).flatten(0, 1)
+                for run in zip(*runs, strict=True)
+            ]
         return torch.cat(contexts).flatten(1)
 
 

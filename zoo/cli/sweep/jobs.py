@@ -53,7 +53,9 @@ def run_jobs(jobs: Sequence[Job], side_by_side: int | None) -> None:
     if failed:
         log = failed[0].beside(".log")
         reason = (log.read_text(encoding="utf-8", errors="replace").splitlines() or ["it was killed"])[-1]
-        raise ZooError(f"{counted(len(failed), 'run')} failed; the same command goes on from here. {log} ends: {reason}")
+        raise ZooError(
+            f"{counted(len(failed), 'run')} failed; the same command goes on from here. {log} ends: {reason}"
+        )
 
 
 def _default_slots(job: Job) -> int:
@@ -72,7 +74,9 @@ def _uses_gpu(job: Job) -> bool:
 def _fill_cache(jobs: Sequence[Job]) -> None:
     """Encode once with every core, or jobs that start together would each encode the same texts."""
     kinds = {
-        json.dumps([job.config["model"]["class_path"], job.config["model"]["encoder"], job.config["data"]["source"]]): job
+        json.dumps(
+            [job.config["model"]["class_path"], job.config["model"]["encoder"], job.config["data"]["source"]]
+        ): job
         for job in reversed(jobs)
     }
     for job in kinds.values():
@@ -90,7 +94,11 @@ def _launch(job: Job, slot: int, slots: int) -> subprocess.Popen:
     write_text(job.beside(".yaml"), yaml.safe_dump(job.config, sort_keys=False, allow_unicode=True))
     where = ["--resume", job.folder] if resume else ["--config", job.beside(".yaml"), "--out", job.folder]
     # The job imports what we import, and never a `datamodules` that happens to lie in this directory.
-    environment = os.environ | {IN_SWEEP: "1", "PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment = os.environ | {
+        IN_SWEEP: "1",
+        "PYTHONSAFEPATH": "1",
+        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+    }
     if slots > 1:
         environment["OMP_NUM_THREADS"] = environment["MKL_NUM_THREADS"] = str(max(torch.get_num_threads() // slots, 1))
     if slots > 1 and _uses_gpu(job):

@@ -81,7 +81,9 @@ def make_plan(arguments: Namespace) -> Plan:
         drafts.append((name or ("" if varied else config["preset"]), varied, config))
 
     folder = arguments.out or SWEEPS / f"{drafts[0][2]['name']}-{_digest([drafts, folds])}"
-    rows = [Row(name, varied, _jobs(config, seeds, folds, folder, _label(name, varied))) for name, varied, config in drafts]
+    rows = [
+        Row(name, varied, _jobs(config, seeds, folds, folder, _label(name, varied))) for name, varied, config in drafts
+    ]
     if len({row.jobs[0].folder for row in rows}) < len(rows):
         raise ZooError("two rows of the sweep are the same")
     for row in rows:
@@ -95,7 +97,12 @@ def _jobs(config: Config, seeds: int, folds: int | None, folder: Path, label: st
     jobs = []
     for seed, fold in product(range(config["seed"], config["seed"] + seeds), range(folds or 1)):
         data = config["data"] | ({"folds": folds, "fold": fold} if folds else {})
-        jobs.append(Job(config | {"seed": seed, "data": data}, row_folder / (f"seed{seed}-fold{fold}" if folds else f"seed{seed}")))
+        jobs.append(
+            Job(
+                config | {"seed": seed, "data": data},
+                row_folder / (f"seed{seed}-fold{fold}" if folds else f"seed{seed}"),
+            )
+        )
     return jobs
 
 

@@ -29,14 +29,18 @@ def write_results(plan: Plan) -> Table:
     readable, numeric = [], []
     for row, summary in zip(plan.rows, summaries, strict=True):
         opening = [row.label, str(len(row.jobs))]
-        figures = [percent(mean) + ("" if spread is None else f" ± {percent(spread)}") for mean, spread in summary.figures]
+        figures = [
+            percent(mean) + ("" if spread is None else f" ± {percent(spread)}") for mean, spread in summary.figures
+        ]
         gain = "{:+.2f} [{:+.2f}, {:+.2f}]".format(*(100 * value for value in summary.gain)) if summary.gain else ""
         readable.append([*opening, *figures, gain])
         values = [*(value for figure in summary.figures for value in figure), *(summary.gain or [None] * 3)]
         numeric.append([*opening, *("" if value is None else percent(value) for value in values)])
     table = Table(["row", "runs", *names, f"{headline} gain [95%]"], readable)
     spreads = [f"{name} {part}" for name in names for part in ("mean", "deviation")]
-    write_text(plan.folder / "results.csv", Table(["row", "runs", *spreads, "gain", "gain low", "gain high"], numeric).csv())
+    write_text(
+        plan.folder / "results.csv", Table(["row", "runs", *spreads, "gain", "gain low", "gain high"], numeric).csv()
+    )
     write_text(plan.folder / "results.md", table.markdown())
     write_text(plan.folder / "results.tex", table.latex())
     for setting in plan.rows[0].varied:

@@ -61,11 +61,11 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         encoder: EncoderSettings,
         hidden: int = 128,
         members: int = 3,
-        dropout: float = 0.3,
+        dropout: float = 0.4,
         sentence_dropout: float = 0.2,
         cell_weight: float = 0.1,
         variants: float = 0.2,
-        threshold: float = 0.35,
+        threshold: float = 0.4,
     ) -> None:
         super().__init__()
         if members < 1 or not 0 <= variants <= 1:
@@ -73,7 +73,8 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         self.cell_weight, self.variants, self.threshold = cell_weight, variants, threshold
         self.encoder = Encoder(encoder)
         self.readers = nn.ModuleList(
-            Reader(self.encoder.size, CUES + SENTENCE_FEATURES, hidden, dropout, sentence_dropout) for _ in range(members)
+            Reader(self.encoder.size, CUES + SENTENCE_FEATURES, hidden, dropout, sentence_dropout)
+            for _ in range(members)
         )
         self.matchers = nn.ModuleList(SpanMatcher(hidden, CELL_SIZE, hidden // 2, dropout) for _ in range(members))
         self.dropout = nn.Dropout(dropout)
@@ -81,7 +82,11 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
 
     def augment(self, records: Sequence[ArgumentPairs], chance: random.Random) -> list[ArgumentPairs]:
         count = round(self.variants * len(records))
-        return [change(record, chance) for change in (out_of_order, without_breaks) for record in chance.sample(records, count)]
+        return [
+            change(record, chance)
+            for change in (out_of_order, without_breaks)
+            for record in chance.sample(records, count)
+        ]
 
     def features(self, records: Sequence[ArgumentPairs]) -> list[Example]:
         examples = []
@@ -110,7 +115,11 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
             # Half the time the matcher learns on the spans that it will meet: the tagger's own.
             review, reply = (found if torch.rand(()) < 0.5 else gold)[2 * i : 2 * i + 2]
             paired = block_means(cells[..., None], review, reply).squeeze(2)
-            loss = loss + self.cell_weight * _summed_loss(cell_logits, cells) + _summed_loss(self._match(output, i, review, reply), paired)
+            loss = (
+                loss
+                + self.cell_weight * _summed_loss(cell_logits, cells)
+                + _summed_loss(self._match(output, i, review, reply), paired)
+            )
         return loss / (members * len(records))
 
     def decode(self, output: Output, examples: Sequence[Example]) -> list[Answer]:
@@ -124,7 +133,10 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         for i, example in enumerate(examples):
             review, reply = spans[2 * i : 2 * i + 2]
             # A pair is right only if both spans are, so doubt about their boundaries counts against it.
-            scores = self._match(output, i, review, reply).sigmoid().mean(0) * (exact[2 * i][:, None] * exact[2 * i + 1]).sqrt()
+            scores = (
+                self._match(output, i, review, reply).sigmoid().mean(0)
+                * (exact[2 * i][:, None] * exact[2 * i + 1]).sqrt()
+            )
             answers.append(example.passages.answer(review, reply, scores >= self.threshold, scores))
         return answers
 
@@ -135,7 +147,12 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         sentences = slice(int(output.lengths[: 2 * record].sum()), int(output.lengths[: 2 * record + 2].sum()))
         given = output.examples[record].similarity.of_spans(review, reply).to(self.device)
         members = zip(self.matchers, output.readings, strict=True)
-        return torch.stack([matcher(reading.nodes[sentences], reading.tables[record], given, review, reply) for matcher, reading in members])
+        return torch.stack(
+            [
+                matcher(reading.nodes[sentences], reading.tables[record], given, review, reply)
+                for matcher, reading in members
+            ]
+        )
 
 
 def _summed_loss(logits: Tensor, targets: Tensor) -> Tensor:

@@ -33,7 +33,10 @@ class Reader(nn.Module):
         super().__init__()
         self.pooling = AttentionPooling(token_size)
         self.text = nn.Sequential(
-            nn.LayerNorm(2 * token_size), nn.Dropout(dropout), nn.Linear(2 * token_size, size), nn.Dropout1d(sentence_dropout)
+            nn.LayerNorm(2 * token_size),
+            nn.Dropout(dropout),
+            nn.Linear(2 * token_size, size),
+            nn.Dropout1d(sentence_dropout),
         )
         self.cues = nn.Sequential(nn.Linear(cue_size, size), nn.GELU(), nn.Linear(size, size))
         self.dropout = nn.Dropout(dropout)
@@ -45,7 +48,9 @@ class Reader(nn.Module):
         self.across = nn.Linear(CELL_SIZE + 3, size)
         self.second_pass, self.second_norm = BiLSTM(size, size), nn.LayerNorm(size)
 
-    def forward(self, tokens: Tensor, token_counts: Tensor, lengths: Tensor, cues: Tensor, similarities: Sequence[Tensor]) -> Reading:
+    def forward(
+        self, tokens: Tensor, token_counts: Tensor, lengths: Tensor, cues: Tensor, similarities: Sequence[Tensor]
+    ) -> Reading:
         """The first three are those of ``encode_batch``; cues are ``[sentences, cue_size]``."""
         first_words = tokens[token_counts.cumsum(0) - token_counts + (token_counts > 1)]
         nodes = self.text(torch.cat([self.pooling(tokens, token_counts), first_words], dim=1)) + self.cues(cues)

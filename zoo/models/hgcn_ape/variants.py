@@ -36,4 +36,6 @@ def without_breaks(record: ArgumentPairs, chance: random.Random) -> ArgumentPair
 
 
 def _with_sentences(record: ArgumentPairs, side: Side, sentences: list[Sentence]) -> ArgumentPairs:
-    return record.answered({side: ["\n" * sentence.breaks + sentence.text for sentence in sentences], f"{side}_offsets": None})
+    return record.answered(
+        {side: ["\n" * sentence.breaks + sentence.text for sentence in sentences], f"{side}_offsets": None}
+    )
