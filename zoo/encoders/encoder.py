@@ -156,7 +156,7 @@ class Encoder(nn.Module):
 
 
 def _frozen_tensors(encoder: nn.Module) -> dict[str, Tensor]:
-    frozen = {
+    frozen: dict[str, Tensor] = {
         name: weight for name, weight in encoder.named_parameters(remove_duplicate=False) if not weight.requires_grad
     }
     for prefix, module in encoder.named_modules():

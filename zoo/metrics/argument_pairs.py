@@ -27,7 +27,7 @@ class ArgumentPairScorer(Scorer[ArgumentPairs]):
         )
 
     def summarise(self, counts: np.ndarray) -> dict[str, float]:
-        scores = {}
+        scores: dict[str, float] = {}
         for level, (right, predicted, gold) in zip(LEVELS, counts, strict=True):
             scores |= f1_scores(right, predicted, gold, prefix=f"{level}_")
         return scores

@@ -14,7 +14,7 @@ from zoo.runs.build import blaming
 
 DEFAULTS: Config = {"devices": 1, "logger": False, "num_sanity_val_steps": 0, "max_epochs": 10}
 # Our loaders shard themselves, and our callbacks report and save.
-FIXED = {"use_distributed_sampler": False, "enable_progress_bar": False, "enable_model_summary": False}
+FIXED: Config = {"use_distributed_sampler": False, "enable_progress_bar": False, "enable_model_summary": False}
 
 
 def add_trainer_arguments(parser: ArgumentParser) -> None:

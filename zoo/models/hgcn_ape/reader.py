@@ -27,7 +27,7 @@ class Reading:
 
 
 class Reader(nn.Module):
-    """A new argument tends to start where a sentence's partner on the other side changes, so the second pass sees that."""
+    """An argument tends to start where a sentence's partner across the table changes; the second pass sees that."""
 
     def __init__(self, token_size: int, cue_size: int, size: int, dropout: float, sentence_dropout: float) -> None:
         super().__init__()
