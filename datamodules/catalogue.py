@@ -1,24 +1,25 @@
 """The corpora that ``--data`` knows by name."""
 
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from datamodules.download import CorpusFile
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Without ``validation`` files, a fixed ``validation_share`` of the training groups is held out."""
+    """A split that has no files is held out of the training files, by group and with a fixed seed."""
 
     task: str
     summary: str
     train: tuple[CorpusFile, ...]
-    test: tuple[CorpusFile, ...]
+    test: tuple[CorpusFile, ...] = ()
     validation: tuple[CorpusFile, ...] = ()
-    validation_share: float = 0.1
+    validation_share: float | None = None
 
 
 def _github(repository: str, commit: str, path: str) -> str:
-    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}"
 
 
 def _rr(path: str, sha256: str | None = None) -> tuple[CorpusFile]:
@@ -28,6 +29,57 @@ def _rr(path: str, sha256: str | None = None) -> tuple[CorpusFile]:
 
 _RR_DEV = _rr("RR-submission-v2/dev.txt", "52cffab94989d99d4a47a3ac525ea9a52ff291ee6fd3629ad9198985f49af36f")
 _RR_TEST = _rr("RR-submission-v2/test.txt", "5359929d40e783d8fb1c4ee5a5c83c7e9f7f0aa4aaaa63b23644b8c0bb26d3b7")
+
+
+def _stance(
+    corpus: str, folder_url: str, name: str, sha256: str | None = None, encoding: str = "utf-8-sig"
+) -> tuple[CorpusFile]:
+    url = folder_url if folder_url.endswith(".zip") else f"{folder_url}/{name}"
+    return (CorpusFile(f"stance/{corpus}/{name}", url, sha256, encoding),)
+
+
+_WEIBO = _github(
+    "JDwangmo/weiboStanceDetection",
+    "3a5196d31c4748334330e16a819e85041a04e17d",
+    "Stance Detection in Chinese Microblogs",
+)
+_NLPCC_TRAIN = _stance(
+    "nlpcc2016", _WEIBO, "evasampledata4-TaskAA.txt", "b47070fc0f3f0cc38771c206bfe63e502f74390ec7ba26c5c394a7dea8e7176b"
+)
+_NLPCC_TEST = _stance(
+    "nlpcc2016",
+    _github("jacoxu/2016NLPCC_Stance_Detection", "185c76329ec77be974d21e6259696d2c1d84b871", "data"),
+    "NLPCC_2016_Stance_Detection_Task_A_gold.txt",
+    "38b120b76376111fa1c6908666e42c880d8217eeb0d6cb10a47dd681f2f3c868",
+    "gb18030",
+)
+_NLPCC_UNSEEN = _stance(
+    "nlpcc2016",
+    f"{_WEIBO}/NLPCC_2016_Stance_Detection_gold",
+    "NLPCC_2016_Stance_Detection_Task_B_gold.txt",
+    encoding="gb18030",
+)
+_C_STANCE = _github("chenyez/C-STANCE", "f1e99fc5b49e517ac90fbdf1bd19a5f254958809", "c_stance_dataset/subtaskA")
+_C_STANCE_VAL = _stance(
+    "c_stance", _C_STANCE, "raw_val_all_onecol.csv", "12ac654f962e28b2325874f3cf0d1b13984d8583fb68022642eb34c1ee876cfc"
+)
+_SEMEVAL_TRAIN = _stance(
+    "semeval2016",
+    _github("prrao87/tweet-stance-prediction", "f12cf924db7c947d5b681c01f492da029c08c415", "data"),
+    "semeval2016-task6-trainingdata.txt",
+    "882660f548ca54874a59fa633065535f9a0f6ae2a00fb767bf2d9e2b0c2e617f",
+    "cp1252",
+)
+_SEMEVAL_TEST = _stance(
+    "semeval2016",
+    _github(
+        "lordzuko/Transformer-Stance-Detection",
+        "c2889817b317720961b05d19c00c6cd256bcf48d",
+        "data/semeval2016-task6-testdata-gold.zip",
+    ),
+    "SemEval2016-Task6-subtaskA-testdata-gold.txt",
+    "ee8a98e2c56ea5a3c34b217d85c278abf7b314173e6f72931999833f73bf9e25",
+)
 
 CORPORA = {
     "rr": Corpus(
@@ -51,4 +103,16 @@ CORPORA = {
         validation_share=73 / 473,
         test=_RR_TEST,
     ),
+    "nlpcc2016": Corpus("stance", "Chinese microblogs on five targets, task A", _NLPCC_TRAIN, _NLPCC_TEST),
+    "nlpcc2016_unseen": Corpus("stance", "The same, tested on task B's two other targets", _NLPCC_TRAIN, _NLPCC_UNSEEN),
+    "c_stance_small": Corpus(
+        "stance", "C-STANCE's validation file split by post; nearly every target is new", _C_STANCE_VAL
+    ),
+    "c_stance": Corpus(
+        "stance",
+        "That file for training and validation, and the test file",
+        _C_STANCE_VAL,
+        _stance("c_stance", _C_STANCE, "raw_test_all_onecol.csv"),
+    ),
+    "semeval2016": Corpus("stance", "English tweets on five targets, task 6A", _SEMEVAL_TRAIN, _SEMEVAL_TEST),
 }

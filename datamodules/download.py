@@ -1,8 +1,12 @@
 """Finding a corpus file under ``ZOO_DATA``, or downloading it once."""
 
+import io
 import os
+import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from zoo.console import note
 from zoo.errors import ZooError
@@ -14,10 +18,11 @@ class CorpusFile:
     path: str
     """Its place under ``ZOO_DATA``."""
     url: str
+    """The file itself, or a zip archive that holds it."""
     sha256: str | None = None
     encoding: str = "utf-8-sig"
     by_hand: bool = False
-    """The address is an archive or a licence page, so the user must place the file."""
+    """The address is an odd archive or a licence page, so the user must place the file."""
 
     def fetch(self) -> Path:
         import pooch  # slow to import, and not needed to list the catalogue
@@ -36,10 +41,27 @@ class CorpusFile:
             note(f"Downloading {self.url}")
         pooch.get_logger().setLevel("ERROR")
         try:
-            return Path(pooch.retrieve(self.url, self.sha256, fname=target.name, path=target.parent))
+            downloader = _download_member(target.name) if self.url.endswith(".zip") else None
+            return Path(
+                pooch.retrieve(self.url, self.sha256, fname=target.name, path=target.parent, downloader=downloader)
+            )
+        except (zipfile.BadZipFile, KeyError):
+            problem = "the archive does not hold it"
         except ValueError:
             problem = "its checksum is wrong"
         except OSError as error:
             response = getattr(error, "response", None)
             problem = type(error).__name__ if response is None else f"HTTP {response.status_code}"
         raise ZooError(f"cannot download {self.path} from {self.url} ({problem}); get it another way and {advice}")
+
+
+def _download_member(name: str) -> Callable[[str, str, Any], None]:
+    """A pooch downloader that keeps one file of a zip archive, so that the checksum is that file's."""
+    import pooch
+
+    def download(url: str, output: str, _: Any) -> None:
+        pooch.HTTPDownloader()(url, data := io.BytesIO(), None)
+        with zipfile.ZipFile(data) as archive:
+            Path(output).write_bytes(archive.read({Path(member).name: member for member in archive.namelist()}[name]))
+
+    return download

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from datamodules.catalogue import CORPORA
 from datamodules.formats import read_records
-from datamodules.samples import SAMPLES
-from datamodules.splits import fold_out, hold_out
+from datamodules.samples import SAMPLE, is_sample, sample_path
+from datamodules.splits import draw, fold_out, hold_out
 from zoo.console import counted, note
 from zoo.errors import ZooError
 from zoo.records import Record
 from zoo.tasks import Task
 
-SAMPLE = "sample"
 SPLIT_NAMES = {
     "train": re.compile(r"(?<![a-z])train(ing)?(data|set)?(?![a-z])|训练"),
     "validation": re.compile(r"(?<![a-z])(dev|val|valid|validation)(data|set)?(?![a-z])|验证"),
@@ -34,6 +33,10 @@ class DataSettings:
         held_out: The share for validation, and again for testing, where the source has no such split.
         folds: Pool all records and cut them into this many folds by group.
         fold: The fold to test on, from 0.
+        pooled: Ignore the source's own splits, and hold out `held_out` of all records twice.
+        shots: Train on this many records, drawn by seed. No validation label then chooses an epoch: the last is kept.
+        extra: A second corpus, file or folder, whose training split joins the training data.
+        extra_size: Take only this many records of it.
     """
 
     source: str = SAMPLE
@@ -42,6 +45,10 @@ class DataSettings:
     held_out: float = 0.1
     folds: int | None = None
     fold: int = 0
+    pooled: bool = False
+    shots: int | None = None
+    extra: str | None = None
+    extra_size: int | None = None
 
     def __post_init__(self) -> None:
         if min(self.batch_size, self.eval_batch_size) < 1 or not 0 < self.held_out < 0.5:
@@ -49,7 +56,7 @@ class DataSettings:
 
 
 def is_named(source: str) -> bool:
-    return source in CORPORA or source == SAMPLE
+    return source in CORPORA or is_sample(source)
 
 
 class Splits:
@@ -61,15 +68,19 @@ class Splits:
         self.corpus = CORPORA.get(source)
         if self.corpus and self.corpus.task != task.name:
             raise ZooError(f"{source} is a corpus for {self.corpus.task}, not for {task.name}")
-        self.files = (
-            {} if self.corpus else files_by_split(SAMPLES[task.name] if source == SAMPLE else Path(source), task)
-        )
+        path = sample_path(source, task.name) if is_sample(source) else Path(source)
+        self.files = {} if self.corpus else files_by_split(path, task)
+        self.seed, self.is_pooled = seed, settings.pooled or bool(settings.folds)
         # A named corpus has one split for everyone.
         self.split_seed = 0 if is_named(source) else seed
 
-    @property
+    @cached_property
     def train(self) -> list[Record]:
-        return self._train_and_validation[0]
+        records = draw(self._train_and_validation[0], self.settings.shots, self.seed)
+        if self.settings.extra:
+            extra = Splits(self.task, DataSettings(self.settings.extra), self.seed)
+            records += draw(extra.train, self.settings.extra_size, self.seed)
+        return records
 
     @property
     def validation(self) -> list[Record]:
@@ -77,35 +88,38 @@ class Splits:
 
     @cached_property
     def test(self) -> list[Record]:
-        return self._read("test") if self._has("test") and not self.settings.folds else self._rest_and_test[1]
+        return self._read("test") if self._has("test") else self._rest_and_test[1]
 
     def whole_or_test(self) -> list[Record]:
         """What ``zoo test --data`` scores: the test split, or everything if the source names no splits."""
-        if "" in self.files:
+        if "" in self.files and not self.is_pooled:
             return self._read("")
-        if not self._has("test"):
+        if not (self.corpus or self.is_pooled or self._has("test")):
             raise ZooError(f"{self.settings.source} has no file with 'test' in its name; name the file to score")
         return self.test
 
     @cached_property
     def _rest_and_test(self) -> tuple[list[Record], list[Record]]:
+        splits = ("", *SPLIT_NAMES) if self.is_pooled else ("", "train")
+        rest = [record for split in splits for record in self._read(split)]
         if self.settings.folds:
-            pooled = [record for split in ("", *SPLIT_NAMES) for record in self._read(split)]
-            return fold_out(pooled, self.settings.fold, self.settings.folds, self.split_seed)
-        rest = self._read("") + self._read("train")
+            return fold_out(rest, self.settings.fold, self.settings.folds, self.split_seed)
         return (rest, []) if self._has("test") else hold_out(rest, self.settings.held_out, self.split_seed)
 
     @cached_property
     def _train_and_validation(self) -> tuple[list[Record], list[Record]]:
-        if not (self._has("") or self._has("train") or self.settings.folds):
+        if not (self._has("") or self._has("train") or self.is_pooled):
             raise ZooError(f"{self.settings.source} has no file with 'train' in its name")
-        rest = self._rest_and_test[0]
-        if self._has("validation") and not self.settings.folds:
+        rest, held = self._rest_and_test
+        if self._has("validation"):
             return rest, self._read("validation")
-        return hold_out(rest, self.corpus.validation_share if self.corpus else self.settings.held_out, self.split_seed)
+        share = self.settings.held_out * (len(rest) + len(held)) / len(rest)
+        if self.corpus and self.corpus.validation_share and not self.is_pooled:
+            share = self.corpus.validation_share
+        return hold_out(rest, share, self.split_seed)
 
     def _has(self, split: str) -> bool:
-        return bool(getattr(self.corpus, split, ())) or split in self.files
+        return not self.is_pooled and (bool(getattr(self.corpus, split, ())) or split in self.files)
 
     def _read(self, split: str) -> list[Record]:
         files = [(file.fetch(), file.encoding) for file in getattr(self.corpus, split, ())]

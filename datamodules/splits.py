@@ -1,6 +1,7 @@
 """Seeded splits that never part a group."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 from zoo.errors import ZooError
@@ -25,6 +26,20 @@ def fold_out(records: Sequence[Record], fold: int, folds: int, seed: int) -> tup
     for group in sorted(_shuffled_groups(records, seed, needed=folds), key=len, reverse=True):
         min(parts, key=len).update(group)
     return _part(records, parts[fold])
+
+
+def draw(records: Sequence[Record], count: int | None, seed: int) -> list[Record]:
+    """``count`` records, from the strata in turn; all if None. With one seed, a larger draw holds every smaller one."""
+    if count is None:
+        return list(records)
+    if not 0 < count <= len(records):
+        raise ZooError(f"cannot draw {count} of {len(records):,} training records; for none, use --preset zero_shot")
+    taken: Counter[str] = Counter()
+    turns = {}
+    for position in random.Random(seed).sample(range(len(records)), len(records)):
+        turns[position] = taken[records[position].stratum]
+        taken[records[position].stratum] += 1
+    return [records[position] for position in sorted(turns, key=turns.__getitem__)[:count]]
 
 
 def _shuffled_groups(records: Sequence[Record], seed: int, needed: int) -> list[list[int]]:

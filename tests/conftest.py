@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import string
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,11 +41,12 @@ def corpora(monkeypatch):
 def tiny_bert(tmp_path_factory):
     """The folder of a random masked language model that knows the samples' words."""
     folder = tmp_path_factory.mktemp("tiny_bert")
-    sources = [*SAMPLES.values(), *Path(__file__).parent.parent.glob("configs/*/*.yaml")]
+    root = Path(__file__).parent.parent
+    sources = [*SAMPLES.values(), *root.glob("configs/*/*.yaml"), *root.glob("zoo/models/p_roberta_mpot/*.py")]
     text = " ".join(path.read_text(encoding="utf-8") for path in sources).replace("\\n", " ").lower()
-    words = {word.strip(string.punctuation) for word in text.split() if word.isascii()}
+    words = set(re.findall("[a-z]+", text))
     letters = sorted(set(text + string.printable + "¶") - set(string.whitespace))
-    pieces = [*letters, *(f"##{letter}" for letter in letters if letter.isascii()), *sorted(filter(str.isalpha, words))]
+    pieces = [*letters, *(f"##{letter}" for letter in letters if letter.isascii()), *sorted(words)]
     vocabulary = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces])
     transformers.BertTokenizer(vocab={token: i for i, token in enumerate(vocabulary)}).save_pretrained(folder)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 3}

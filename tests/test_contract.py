@@ -8,10 +8,10 @@ import torch
 
 import zoo as package
 from datamodules.formats import read_records
-from datamodules.samples import SAMPLES
+from datamodules.samples import sample_path
 from zoo.cli.settings import layered_config, resolve
 from zoo.encoders import FeatureCache
-from zoo.presets import model_names, preset_names
+from zoo.presets import is_untrained, model_names, preset_names
 from zoo.runs.build import network_class, start_network
 
 pytestmark = pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def config(model, preset, tiny):
 @pytest.fixture
 def records(config):
     task = network_class(config["model"]["class_path"]).task
-    return read_records(SAMPLES[task.name], task)[:5]
+    return read_records(sample_path(config["data"]["source"], task.name), task)[:6]
 
 
 @pytest.fixture
@@ -35,8 +35,16 @@ def network(config, records):
     return start_network(config["model"], records, seed=0)[0]
 
 
+@pytest.fixture
+def trainable(model, preset):
+    if is_untrained(model, preset):
+        pytest.skip("this preset has nothing to train")
+
+
 def train(network, records, steps):
     examples = network.features(records)
+    if not network.is_trainable:
+        return examples
     optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=4e-3)
     network.eval()
     for _ in range(steps):
@@ -66,7 +74,9 @@ def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, 
     Path("data").mkdir()
     for split in ("train", "dev", "test"):
         Path(f"data/{split}.jsonl").write_text("\n".join(record.to_json() for record in records), encoding="utf-8")
-    fitted = zoo("fit", "--model", model, "--preset", preset, "--data=data", "--out=run", "--json", *tiny).json()
+    fitted = zoo(
+        "fit", "--model", model, "--preset", preset, "--data=data", "--out=run", "--json", "--data.pooled=false", *tiny
+    ).json()
     before_saving = [
         json.loads(line) for line in Path("run/validation_predictions.jsonl").read_text("utf-8").splitlines()
     ]
@@ -79,20 +89,20 @@ def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, 
     assert package.load("export").predict([record.to_dict() for record in records]) == before_saving
 
 
-def test_overfits_a_few_examples(network, records):
+def test_overfits_a_few_examples(trainable, network, records):
     examples = train(network, records, steps=120)
     with torch.no_grad():
         scores = network.scorer(records).score(records, network.answer(records, examples))
     assert scores[network.task.headlines[0]] >= 0.9
 
 
-def test_every_trainable_weight_gets_a_gradient(network, records):
+def test_every_trainable_weight_gets_a_gradient(trainable, network, records):
     examples = train(network, records, steps=2)  # adapters start at zero, which blocks the first gradient
     network.train().zero_grad()
     network.loss(network(examples), records).backward()
-    trainable = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-    assert trainable
-    assert [name for name, weight in trainable.items() if weight.grad is None or not weight.grad.any()] == []
+    weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    assert weights
+    assert [name for name, weight in weights.items() if weight.grad is None or not weight.grad.any()] == []
 
 
 def test_batched_equals_single(network, records):

@@ -1,5 +1,6 @@
 import hashlib
 import threading
+import zipfile
 from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -46,6 +47,12 @@ def test_a_failure_names_file_address_and_folder_and_keeps_nothing(served, tmp_p
     folder = tmp_path / "cache/corpora/x"
     assert all(part in str(failure.value) for part in ("x/dev.txt", served.url, str(folder)))
     assert not list(folder.iterdir())
+
+
+def test_a_file_comes_out_of_its_zip_archive(served, tmp_path):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("inner/dev.txt", "corpus")
+    assert replace(served, url=served.url.replace("dev.txt", "all.zip")).fetch().read_text() == "corpus"
 
 
 def test_a_file_to_place_by_hand_is_not_downloaded(served):

@@ -38,6 +38,11 @@ def read_preset(model: str, preset: str) -> Config:
     return overlay(read_preset(model, base), config) if base else config
 
 
+def is_untrained(model: str, preset: str) -> bool:
+    """Whether the preset answers with no training."""
+    return model in model_names() and read_preset(model, preset)["about"].get("untrained", False)
+
+
 def read_config(path: Path) -> Config:
     try:
         config = yaml.safe_load(read_text(path)) or {}

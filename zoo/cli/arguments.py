@@ -1,18 +1,31 @@
 """The subcommands and their own options."""
 
 import argparse
+import re
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from zoo.errors import ZooError
 
-SETTINGS = (
+SETTING = re.compile(r"--\w+\.[\w.+]+")
+SETTINGS_HELP = (
     "Any setting is a flag: --seed N, --patience N, --model.x V, --data.x V, --optimizer.x V, --trainer.x V. "
     "Flags beat --config, which beats the preset. `zoo fit --model NAME --help_settings` explains them all."
 )
 
 
 class Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Join ``--section.setting`` to its value, or argparse would take the value for a positional argument."""
+        words: list[str] = []
+        for word in args:
+            if words and SETTING.fullmatch(words[-1]) and not word.startswith("--"):
+                words[-1] += f"={word}"
+            else:
+                words.append(word)
+        known, others = super().parse_known_args([word for word in words if not SETTING.match(word)], namespace)
+        return known, others + [word for word in words if SETTING.match(word)]
+
     def error(self, message: str) -> NoReturn:
         raise ZooError(f"{message}; see `{self.prog} --help`")
 
@@ -26,7 +39,7 @@ def build_parser() -> Parser:
 
     command("list", "Show the models, their presets and the corpora.")
 
-    fit = command("fit", "Train a model into a new run folder.", SETTINGS)
+    fit = command("fit", "Train a model into a new run folder.", SETTINGS_HELP)
     _add_config(fit, "a preset of the model")
     fit.add_argument("--out", type=Path, metavar="DIR", help="the run folder; a new one under runs/ by default")
     fit.add_argument("--resume", type=Path, metavar="DIR", help="continue this run from its last finished epoch")
@@ -35,20 +48,22 @@ def build_parser() -> Parser:
     fit.add_argument("--print_config", action="store_true", help="print the resolved settings and stop")
     fit.add_argument("--help_settings", action="store_true", help="explain every setting of this model and stop")
 
-    test = command("test", "Score trained weights.", "--trainer.x V and --data.x V work as for fit.")
+    test = command(
+        "test", "Score trained weights.", "--trainer.x and --data.x work as for fit; --model.x with a zero-shot preset."
+    )
     _add_weights(test, "the newest finished fit, else the shipped weights")
     test.add_argument("--data", metavar="CORPUS|PATH", help="by default, the run's test split")
     test.add_argument("--output", type=Path, metavar="FILE", help="write the predictions here too")
     test.add_argument("--json", action="store_true", help="print the scores as one JSON object")
 
-    predict = command("predict", "Answer the records in a file.")
+    predict = command("predict", "Answer the records in a file.", "--model.x V works with a zero-shot preset.")
     _add_weights(predict, "the shipped weights")
     predict.add_argument("input", type=Path, metavar="INPUT", help="a file in any supported format, or - for stdin")
     predict.add_argument("--format", choices=["jsonl"], default="jsonl")
     predict.add_argument("--output", type=Path, metavar="FILE", help="stdout by default")
     predict.add_argument("--device", help="such as cpu or cuda:1; a GPU if there is one")
 
-    sweep = command("sweep", "Train and test over seeds, folds and settings, and tabulate.", SETTINGS)
+    sweep = command("sweep", "Train and test over seeds, folds and settings, and tabulate.", SETTINGS_HELP)
     _add_config(sweep, "one or more presets, separated by commas")
     sweep.add_argument("--seeds", type=int, metavar="N", help="run each row with N seeds")
     sweep.add_argument("--folds", type=int, metavar="N", help="run each row on N folds by group")

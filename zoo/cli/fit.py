@@ -8,7 +8,8 @@ from pathlib import Path
 import yaml
 
 from datamodules.module import RecordDataModule
-from datamodules.sources import SAMPLE, DataSettings, Splits
+from datamodules.samples import is_sample
+from datamodules.sources import DataSettings, Splits
 from zoo.cli.output import print_report
 from zoo.cli.settings import layered_config, resolve, settings_parser
 from zoo.console import counted, is_first_process, note
@@ -144,7 +145,7 @@ def _note_data(config: Config, splits: Splits) -> None:
 
 
 def _note_if_sample(config: Config) -> None:
-    if config["data"]["source"] == SAMPLE:
+    if is_sample(config["data"]["source"]):
         advice = "Name real data with --data."
         if (name := config["name"]) in model_names():
             corpus = read_preset(name, config["preset"])["about"]["corpus"]

@@ -10,7 +10,7 @@ from zoo.cli.arguments import build_parser
 from zoo.errors import ZooError
 
 # These take any --model.x, --data.x or --trainer.x, which are checked later against the real classes.
-OPEN_COMMANDS = ("fit", "test", "sweep")
+OPEN_COMMANDS = ("fit", "test", "predict", "sweep")
 
 
 def run(argv: Sequence[str]) -> int:

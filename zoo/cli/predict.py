@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> None:
         raise ZooError(f"no such file: {source}")
     if arguments.output and arguments.output.exists() and arguments.output.samefile(source):
         raise ZooError(f"--output would replace the input, {source}; name another file")
-    network, description, _ = choose_weights(arguments, prefer_newest_run=False)
+    network, description, _ = choose_weights(arguments, arguments.flags, newest_first=False)
     records = read_records(source, network.task)
     shortened = 0
     with _opened(arguments.output) as output, progress("Predicting", len(records)) as advance:

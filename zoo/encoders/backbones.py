@@ -37,14 +37,16 @@ class BertBackbone(nn.Module):
         self.first_position = 0 if model.config.model_type == "bert" else model.config.pad_token_id + 1
         self.separator = separator if model.config.type_vocab_size > 1 else -1
 
-    def embed(self, ids: Tensor, lengths: Sequence[int], vectors: Tensor | None = None) -> Tensor:
-        """The input of the first layer. ``vectors`` ``[tokens, size]`` stand in for the word embeddings."""
+    def embed(self, ids: Tensor, lengths: Sequence[int], replaced: tuple[Tensor, Tensor] | None = None) -> Tensor:
+        """The input of the first layer. ``replaced`` holds positions, and vectors to stand in for their words."""
         counts = torch.tensor(lengths, device=ids.device)
         starts = (counts.cumsum(0) - counts).repeat_interleave(counts)
         positions = torch.arange(len(ids), device=ids.device) - starts + self.first_position
         separators_before = (ids == self.separator).cumsum(0) - (ids == self.separator).long()
         segments = (separators_before > separators_before[starts]).long()
-        vectors = self.embeddings.word_embeddings(ids) if vectors is None else vectors
+        vectors = self.embeddings.word_embeddings(ids)
+        if replaced:
+            vectors = vectors.index_copy(0, replaced[0].to(ids.device), replaced[1].to(vectors.dtype))
         return self.embeddings(
             inputs_embeds=vectors[None], position_ids=positions[None], token_type_ids=segments[None]
         )[0]

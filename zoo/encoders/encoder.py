@@ -17,6 +17,7 @@ from zoo.encoders.cache import SHARD_TOKENS, FeatureCache, key_of
 from zoo.encoders.precision import choose_dtype
 from zoo.encoders.settings import EncoderSettings
 from zoo.encoders.tuning import unfreeze
+from zoo.encoders.word_head import WordHead
 from zoo.errors import ZooError
 
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 2048, 32_768
@@ -27,14 +28,21 @@ class Encoder(nn.Module):
     """``tokenize``, then ``prepare`` once, then call it at every step.
 
     ``state_dict`` leaves out frozen weights: ``settings`` names the exact revision that holds them.
+
+    Args:
+        settings: Which encoder, and how much of it to tune.
+        masked_lm: Keep the language-model head, as ``word_head``.
+        open_inputs: Let learned vectors replace word embeddings. Then no layer can be computed in advance.
     """
 
-    def __init__(self, settings: EncoderSettings, masked_lm: bool = False) -> None:
+    def __init__(self, settings: EncoderSettings, masked_lm: bool = False, open_inputs: bool = False) -> None:
         super().__init__()
         self.folder, revision = pretrained.locate(settings.name, settings.revision)
         name = str(self.folder.resolve()) if Path(settings.name).expanduser().is_dir() else settings.name
         self.settings = replace(settings, name=name, revision=revision)
         self.tokenizer, model = pretrained.load(self.folder, masked_lm)
+        self.tokenizer.backend_tokenizer.no_padding()
+        self.tokenizer.backend_tokenizer.encode_special_tokens = True  # "[MASK]" in a user's text is text
         config = model.config
         self.size: int = config.hidden_size
         self.depth = config.num_hidden_layers if settings.layer is None else settings.layer
@@ -49,6 +57,11 @@ class Encoder(nn.Module):
         positions -= getattr(self.backbone, "first_position", 0)
         self.max_tokens: int = min(settings.max_tokens, positions, self.tokenizer.model_max_length)
         self.frozen_depth = unfreeze(self.backbone, settings, self.depth)
+        if open_inputs and not self.backbone.divisible:
+            raise ZooError(f"learned input vectors need a BERT or a RoBERTa, not {config.model_type}")
+        self.frozen_depth *= not open_inputs
+        if masked_lm:
+            self.word_head = WordHead(model)
         self.cache: FeatureCache | None = None
         self.register_state_dict_post_hook(_drop_frozen)
         self.register_load_state_dict_pre_hook(_supply_frozen)
@@ -79,15 +92,22 @@ class Encoder(nn.Module):
     def tokenize(self, texts: Sequence[str]) -> tuple[list[Tensor], list[bool]]:
         """Each text's ids ``[tokens]``, special tokens included, and whether it had to be shortened."""
         tokenizer = self.tokenizer.backend_tokenizer
-        tokenizer.no_padding()
         tokenizer.enable_truncation(self.max_tokens)
-        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
         ids, shortened = [], []
         for start in range(0, len(texts), 1024):
             for encoding in tokenizer.encode_batch_fast(texts[start : start + 1024]):
                 ids.append(torch.tensor(encoding.ids or [0]))
                 shortened.append(bool(encoding.overflowing))
         return ids, shortened
+
+    def pieces(self, texts: Sequence[str]) -> list[list[int]]:
+        """Each text's ids, whole and with no special tokens, for a network that assembles its own input."""
+        tokenizer = self.tokenizer.backend_tokenizer
+        tokenizer.no_truncation()
+        return [encoding.ids for encoding in tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    def word_vectors(self, ids: Sequence[int]) -> Tensor:
+        return self.backbone.embeddings.word_embeddings.weight[list(ids)]
 
     def prepare(self, ids: Sequence[Tensor]) -> list[Tensor]:
         """Each text after the frozen layers, ``[tokens, size]`` in half precision; or its ids if none is frozen."""
@@ -101,13 +121,20 @@ class Encoder(nn.Module):
             states |= self.cache.add(shelf, shard) if self.cache else shard
         return [states[key] for key in keys]
 
-    def forward(self, prepared: Sequence[Tensor], keep: Tensor | None = None) -> Tensor:
-        """The final states of all texts end to end, ``[tokens, size]``, or of the positions ``keep`` among them."""
+    def forward(
+        self, prepared: Sequence[Tensor], keep: Tensor | None = None, replaced: tuple[Tensor, Tensor] | None = None
+    ) -> Tensor:
+        """The final states of all texts end to end, ``[tokens, size]``, or of the positions ``keep`` among them.
+
+        ``replaced`` holds positions and the vectors ``[positions, size]`` that stand in for their words.
+        """
         inputs = torch.cat(list(prepared)).to(self.device)
         if self.is_frozen:
             return (inputs if keep is None else inputs[keep]).float()
         lengths = [len(text) for text in prepared]
         with self.autocast():
+            if replaced:
+                inputs = self.backbone.embed(inputs, lengths, replaced)
             inputs = inputs.float() if inputs.is_floating_point() else inputs
             return self.backbone(inputs, lengths, self.frozen_depth, self.depth, keep).float()
 

@@ -2,5 +2,6 @@
 
 from zoo.records.argument_pairs import ArgumentPairs
 from zoo.records.base import Record
+from zoo.records.stance import Stance
 
-__all__ = ["ArgumentPairs", "Record"]
+__all__ = ["ArgumentPairs", "Record", "Stance"]

@@ -35,7 +35,8 @@ class BestEpoch(Callback):
         self._stop_if_stale(trainer)
 
     def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
-        self._started = time.perf_counter()
+        if not self._losses:
+            self._started = time.perf_counter()
 
     def on_train_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Any, batch: Any, index: int

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from zoo.errors import ZooError
 from zoo.files import cache_folder, read_json, write_json, write_text
-from zoo.presets import Config, model_folder, model_names, read_config
+from zoo.presets import Config, model_folder, model_names, read_config, read_preset
 from zoo.records import Record
 
 FORMAT = 1
@@ -118,6 +118,7 @@ def newest_run(model: str, preset: str | None) -> Path | None:
 
 
 def shipped_weights(model: str, preset: str | None) -> Path:
+    read_preset(model, preset or "default")  # names an unknown preset as such
     folder = model_folder(model) / "weights" / (preset or "plus")
     if not is_finished(folder):
         which = f"{model} --preset {preset}" if preset else model

@@ -8,6 +8,8 @@ from typing import Any, overload
 import torch
 
 from zoo.encoders.precision import best_device
+from zoo.errors import ZooError
+from zoo.presets import Config, is_untrained, overlay, read_preset
 from zoo.records import Record
 from zoo.runs import weights
 from zoo.runs.folder import stored_weights
@@ -48,5 +50,11 @@ class Predictor:
         return [answer for batch in batches for answer in self.network.answer(records[batch], examples[batch])]
 
 
-def load(source: str | Path, preset: str | None = None, *, device: str | None = None, trust: bool = False) -> Predictor:
+def load(source: str | Path, preset: str | None, device: str | None, trust: bool, settings: Config) -> Predictor:
+    """See ``zoo.load``."""
+    if isinstance(source, str) and preset and is_untrained(source, preset):
+        settings = overlay(read_preset(source, preset)["model"], settings)
+        return Predictor(*weights.untrained(source, preset, settings), device=device)
+    if settings:
+        raise ZooError(f"trained weights keep their settings; {next(iter(settings))} works with a zero-shot preset")
     return Predictor(*weights.load(stored_weights(source, preset), trust), device=device)

@@ -28,9 +28,14 @@ class Training:
         callbacks: list[Callback] = [EpochSeed(config["seed"]), self.best, ProgressNotes(self.best)]
         if module.optimizer_settings.average:
             callbacks.append(MovingAverage(module.optimizer_settings.average))
-        self.trainer = build_trainer(config["trainer"], [*callbacks, LastCheckpoint(folder / CHECKPOINT)], folder)
+        settings = config["trainer"]
+        if config["data"]["shots"]:  # labels that chose an epoch would count against the budget
+            settings = settings | {"check_val_every_n_epoch": settings["max_epochs"]}
+        self.trainer = build_trainer(settings, [*callbacks, LastCheckpoint(folder / CHECKPOINT)], folder)
 
     def run(self, data: LightningDataModule, resume: bool) -> None:
+        if not self.module.network.is_trainable:
+            return
         checkpoint = self.folder / CHECKPOINT
         start = checkpoint if resume and checkpoint.is_file() else None
         self.trainer.fit(self.module, datamodule=data, ckpt_path=start, weights_only=True)

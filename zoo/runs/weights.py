@@ -4,14 +4,14 @@ import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import safetensors.torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 
 from zoo.encoders import pretrained
 from zoo.errors import ZooError
 from zoo.files import read_json, replacing, write_json
 from zoo.presets import Config
-from zoo.runs.build import build_network
+from zoo.runs.build import build_network, start_network
 from zoo.runs.folder import DESCRIPTION, FORMAT, check_format, require_unused
 from zoo.tasks.network import Network
 
@@ -35,7 +35,7 @@ def save(folder: Path, network: Network, description: Description, half: bool = 
         for name, tensor in network.state_dict().items()
     }
     with replacing(folder / WEIGHTS) as scratch:
-        save_file(state, scratch)
+        scratch.write_bytes(safetensors.torch.save(state))  # save_file would make it private to its owner
     write_json(folder / DESCRIPTION, asdict(description))
 
 
@@ -54,13 +54,21 @@ def load(folder: Path, trust: bool = False) -> tuple[Network, Description]:
         }
     network = build_network(settings)
     try:
-        network.load_state_dict(load_file(folder / WEIGHTS), strict=True)
+        network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS), strict=True)
     except (OSError, SafetensorError) as error:
         raise ZooError(f"cannot read {folder / WEIGHTS}: {error}") from None
     except RuntimeError as error:
         problem = str(error).splitlines()[1].strip()[:200]
         raise ZooError(f"{folder / WEIGHTS} does not fit the network in {DESCRIPTION}: {problem}") from None
     return network.eval(), description
+
+
+def untrained(model: str, preset: str, settings: Config) -> tuple[Network, Description]:
+    """A network that answers from its pretrained encoder alone."""
+    network, settings = start_network(settings, [], seed=0)
+    if network.is_trainable:
+        raise ZooError("these settings add weights that need training; train them with `zoo fit`")
+    return network.eval(), Description(model, preset, "nothing", settings)
 
 
 def describe(folder: Path) -> Description:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from zoo.errors import ZooError
 from zoo.metrics.argument_pairs import ArgumentPairScorer
 from zoo.metrics.scorer import Scorer
-from zoo.records import ArgumentPairs, Record
+from zoo.metrics.stance import StanceScorer
+from zoo.records import ArgumentPairs, Record, Stance
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,9 @@ class Task:
 ARGUMENT_PAIRS = Task(
     "argument_pairs", ArgumentPairs, ArgumentPairScorer, ("pair_f1", "argument_f1", "sentence_pair_f1")
 )
+STANCE = Task("stance", Stance, StanceScorer, ("f_avg", "accuracy", "macro_f1"))
 
-TASKS = {task.name: task for task in (ARGUMENT_PAIRS,)}
+TASKS = {task.name: task for task in (ARGUMENT_PAIRS, STANCE)}
 
 
 def find_task(name: str) -> Task:

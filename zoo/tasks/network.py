@@ -58,7 +58,12 @@ class Network(nn.Module, ABC, Generic[R, Example, Output]):
     def device(self) -> torch.device:
         return self.encoder.device
 
+    @property
+    def is_trainable(self) -> bool:
+        return any(weight.requires_grad for weight in self.parameters())
+
     def scorer(self, gold: Sequence[R]) -> Scorer:
+        """The scorer for these records. This is the place to refuse those that the network cannot learn or score."""
         return self.task.scorer(gold)
 
     def answer(self, records: Sequence[R], examples: Sequence[Example]) -> list[R]:

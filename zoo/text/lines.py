@@ -22,12 +22,17 @@ def restore_layout(text: str) -> str:
     return TAB_MARKER.sub("\t", BREAK_MARKER.sub("\n", text))
 
 
+def clean(text: str) -> str:
+    """Mend mojibake, HTML entities, curly quotes and full-width forms, and make all white space single."""
+    mended = text if text.isascii() and "&" not in text else ftfy.fix_text(text, unescape_html=True)
+    return " ".join(mended.split())
+
+
 def read_sentences(raw_sentences: list[str]) -> list[Sentence]:
-    """Mend mojibake and lift out line breaks, whether they open a sentence or close the one before."""
+    """Clean each sentence and lift out line breaks, whether they open a sentence or close the one before."""
     sentences, trailing = [], 0
     for raw in map(restore_layout, raw_sentences):
         leading = raw.count("\n", 0, len(raw) - len(raw.lstrip()))
-        text = raw if raw.isascii() and "&" not in raw else ftfy.fix_text(raw, unescape_html=True)
-        sentences.append(Sentence(" ".join(text.split()), min(trailing + leading, 2)))
+        sentences.append(Sentence(clean(raw), min(trailing + leading, 2)))
         trailing = raw.count("\n", len(raw.rstrip()))
     return sentences

@@ -1,0 +1,12 @@
+# Our best variant. Adapters keep its weights small enough to ship.
+base: default
+model:
+  class_path: zoo.models.p_roberta_mpot.plus.PromptStancePlus
+  encoder:
+    name: google-bert/bert-base-chinese
+    tune: lora
+    top_layers: 6
+    lora_rank: 16
+    max_tokens: 256
+optimizer:
+  encoder_lr: 6.0e-4

@@ -1,0 +1,42 @@
+"""Stance tables: NLPCC-2016, SemEval-2016, C-STANCE and users' own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from datamodules.formats.tables import Columns, read_separated
+
+COLUMNS = Columns(
+    {
+        "target": ("topic", "话题", "目标", "target1", "話題", "目標", "主题", "主題", "对象"),
+        "text": (
+            "tweet",
+            "文本",
+            "内容",
+            "內容",
+            "post",
+            "content",
+            "comment",
+            "sentence",
+            "正文",
+            "微博",
+            "评论",
+            "評論",
+            "观点",
+        ),
+        "label": ("stance", "stance1", "立场", "立場", "标签", "標籤", "态度", "態度", "class"),
+        "id": ("编号", "序号"),
+        "group": (),
+    },
+    required=("target", "text"),
+)
+# NLPCC-2016's test file spells two targets differently from its training file.
+NLPCC_TARGETS = {"IphoneSE": "iPhone SE", "俄罗斯叙利亚反恐行动": "俄罗斯在叙利亚的反恐行动"}
+
+
+def read_table(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    is_nlpcc = text.startswith("ID\tTARGET\tTEXT")
+    for line, fields in read_separated(text, path, COLUMNS):
+        if is_nlpcc and fields.get("target") in NLPCC_TARGETS:
+            fields["target"] = NLPCC_TARGETS[fields["target"]]
+        yield line, fields

@@ -1,0 +1,57 @@
+"""The weights in the package, on their real encoders."""
+
+import json
+
+import pytest
+
+import zoo as package
+from zoo.presets import CONFIGS
+
+SHIPPED = sorted(CONFIGS.glob("*/weights/*"))
+REVIEW = """The paper proposes a pruning schedule for speech models. It is clearly written.
+
+Weaknesses:
+1. Only one data set is used, so it is unclear whether the results carry over to noisy audio.
+2. The latency claim is not supported. Table 2 lists FLOPs, but no wall-clock time is given.
+3. How was the threshold in Eq. 4 chosen?"""
+REPLY = """Thank you for the careful review.
+
+> How was the threshold in Eq. 4 chosen?
+We picked it by grid search on the validation set. Appendix B now lists the grid.
+
+> Only one data set is used
+We added two noisy corpora, and the gains hold on both."""
+
+
+def load(model):
+    try:
+        return package.load(model)
+    except package.ZooError as error:
+        if "cannot get the encoder" in str(error):
+            pytest.skip(str(error))
+        raise
+
+
+@pytest.mark.parametrize("folder", SHIPPED, ids=lambda folder: folder.parts[-3])
+def test_weights_are_small_pinned_and_have_a_card(folder):
+    assert (folder / "model.safetensors").stat().st_size <= 6e6
+    assert len(json.loads((folder / "model.json").read_text("utf-8"))["settings"]["encoder"]["revision"]) == 40
+    assert "zoo fit" in (folder / "README.md").read_text("utf-8")
+
+
+def test_a_reply_that_quotes_the_review_and_answers_out_of_order():
+    answer = load("hgcn_ape").predict({"review": REVIEW, "reply": REPLY})
+
+    def opening(side, argument):
+        return answer[side][answer[f"{side}_offsets"][answer[f"{side}_arguments"][argument][0]][0] :][:9]
+
+    assert {(opening("review", i), opening("reply", j)) for i, j in answer["pairs"]} == {
+        ("1. Only o", "We added "),
+        ("3. How wa", "We picked"),
+    }
+
+
+def test_stance_on_a_target_that_the_weights_never_saw():
+    texts = ["骑车上班又省钱又锻炼身体，真是太好了。", "车子到处乱停，把路都堵死了，早该清理掉。"]
+    answers = load("p_roberta_mpot").predict([{"target": "共享单车", "text": text} for text in texts])
+    assert [answer["label"] for answer in answers] == ["favor", "against"]

@@ -1,0 +1,45 @@
+"""Laying ``--section.setting VALUE`` flags over a config, checked by jsonargparse against the real classes."""
+
+import difflib
+from collections.abc import Sequence
+
+import yaml
+from jsonargparse import ArgumentError, ArgumentParser
+
+from zoo.errors import ZooError
+from zoo.presets import Config
+from zoo.runs.build import network_class
+
+SHORT_FLAGS = {"--data": "--data.source", "--model.encoder": "--model.encoder.name"}
+
+
+def new_parser(class_path: str | None = None) -> ArgumentParser:
+    """With a class path, the parser knows that network's ``--model.x`` flags."""
+    parser = ArgumentParser(usage="zoo fit --model NAME [settings]", exit_on_error=False, allow_abbrev=False)
+    if class_path:
+        parser.add_class_arguments(network_class(class_path), "model")
+    return parser
+
+
+def apply_flags(parser: ArgumentParser, config: Config, flags: Sequence[str]) -> Config:
+    """The config with the flags applied and every default filled in."""
+    known = [option for action in parser._actions for option in action.option_strings]
+    sections = {option.rpartition(".")[0] for option in known if not option.endswith(".help")}
+    # Loggers, callbacks and mappings take further keys under a known flag.
+    prefixes = tuple(f"{option}." for option in known if option not in sections)
+    spelt_out = []
+    for flag in flags:
+        name, equals, value = flag.partition("=")
+        name = SHORT_FLAGS.get(name, name)
+        if name.startswith("--") and not f"{name}.".startswith(prefixes):
+            close = difflib.get_close_matches(name, known, n=1, cutoff=0.75)
+            raise ZooError(f"unknown flag {name}" + (f"; did you mean {close[0]}?" if close else ""))
+        spelt_out.append(name + equals + value)
+    model = dict(config.get("model", {}))
+    class_path = model.pop("class_path", None)
+    try:
+        given = parser.parse_object(config | {"model": model} if class_path else config)
+        resolved = yaml.safe_load(parser.dump(parser.parse_args(spelt_out, given), skip_unset=False))
+    except ArgumentError as error:
+        raise ZooError(" ".join(str(error).split())[:400]) from None
+    return resolved | {"model": {"class_path": class_path, **resolved["model"]}} if class_path else resolved

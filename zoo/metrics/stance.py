@@ -1,0 +1,71 @@
+"""The official score of the stance shared tasks, with accuracy and macro F1."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from zoo.errors import ZooError
+from zoo.metrics.classification import accuracy, class_scores, mean_scores, occurring
+from zoo.metrics.scorer import Scorer
+from zoo.records.stance import AGAINST, FAVOR, NONE, STANCES, Stance, label_key
+
+# A target with fewer records has no row of its own: some corpora have a new target in every record.
+MIN_TARGET_RECORDS = 2
+MAX_TARGET_ROWS = 30
+
+
+class StanceScorer(Scorer[Stance]):
+    """``f_avg`` is the mean F1 of favor and against; for labels without those two, of all but none."""
+
+    def __init__(self, records: Sequence[Stance] = (), labels: Sequence[str] = ()) -> None:
+        labels = labels or [*STANCES, *sorted({record.label for record in records if record.label})]
+        self.labels = list({label_key(label): label for label in labels}.values())
+        self.positions = {label_key(label): position for position, label in enumerate(self.labels)}
+        self.shape = (len(self.labels), len(self.labels))
+
+    def position(self, record: Stance) -> int:
+        if (key := label_key(record.label or "")) not in self.positions:
+            raise ZooError(f"{record.origin}: unknown label '{record.label}'; the labels are {', '.join(self.labels)}")
+        return self.positions[key]
+
+    def count(self, gold: Stance, predicted: Stance) -> np.ndarray:
+        confusion = np.zeros(self.shape, np.int64)
+        confusion[self.position(gold), self.position(predicted)] = 1
+        return confusion
+
+    def summarise(self, counts: np.ndarray) -> dict[str, float]:
+        polar, macro = mean_scores(counts, self._polar(counts)), mean_scores(counts, occurring(counts))
+        return {
+            "f_avg": polar["f1"],
+            "f_avg_precision": polar["precision"],
+            "f_avg_recall": polar["recall"],
+            "accuracy": accuracy(counts),
+            **{f"macro_{name}": value for name, value in macro.items()},
+        }
+
+    def breakdowns(self, gold: Sequence[Stance], predicted: Sequence[Stance]) -> dict[str, dict[str, dict[str, Any]]]:
+        counts = self.total(gold, predicted)
+        per_class = {
+            self.labels[i]: class_scores(counts, i) | {"records": int(counts[i].sum())} for i in occurring(counts)
+        }
+        targets: dict[str, list[int]] = {}
+        for position, record in enumerate(gold):
+            targets.setdefault(record.target_key, []).append(position)
+        groups = sorted(targets.values(), key=len, reverse=True)
+        shown = [group for group in groups[:MAX_TARGET_ROWS] if len(group) >= MIN_TARGET_RECORDS]
+        rows = {gold[group[0]].target: group for group in shown}
+        if rest := groups[len(shown) :]:
+            rows[f"({len(rest):,} more)"] = [position for group in rest for position in group]
+        per_target = {}
+        for target, group in rows.items():
+            scores = self.score([gold[i] for i in group], [predicted[i] for i in group])
+            per_target[target] = {name: scores[name] for name in ("f_avg", "accuracy", "macro_f1")} | {
+                "records": len(group)
+            }
+        return {"per_class": per_class, "per_target": per_target}
+
+    def _polar(self, counts: np.ndarray) -> list[int]:
+        sides = [self.positions[side] for side in (FAVOR, AGAINST) if side in self.positions]
+        others = [label for label in occurring(counts) if label != self.positions.get(NONE)]
+        return sides if set(others) <= set(sides) or (len(sides) == 2 and set(sides) <= set(others)) else others

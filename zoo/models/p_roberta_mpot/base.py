@@ -1,0 +1,80 @@
+"""What the stance networks share: a filled template in, a score per label out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from zoo.errors import ZooError
+from zoo.metrics.stance import StanceScorer
+from zoo.models.p_roberta_mpot.template import Language, Prompt, Template
+from zoo.records import Stance
+from zoo.tasks import STANCE
+from zoo.tasks.network import Answer, Network
+from zoo.text.words import HAN
+
+LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
+
+
+@dataclass
+class Example:
+    record: Stance
+    prompt: Prompt
+    prepared: Tensor
+    blank: "Example | None" = None
+    """The same prompt with no real text, for calibration."""
+
+
+class StanceNetwork(Network[Stance, Example, Tensor]):
+    """``forward`` gives scores ``[batch, labels]``."""
+
+    task = STANCE
+    template: Template
+    masks = 0
+
+    def __init__(self, labels: Sequence[str], language: Language) -> None:
+        super().__init__()
+        self.language = language
+        self.labels = StanceScorer(labels=labels)
+
+    def scorer(self, gold: Sequence[Stance]) -> StanceScorer:
+        self.classes(gold)
+        chinese = sum(bool(HAN.search(record.text)) for record in gold)
+        if (chinese if self.language == "zh" else len(gold) - chinese) < 0.2 * len(gold):
+            raise ZooError(
+                f"this model is set up for {LANGUAGE_NAMES[self.language]}, and the text at {gold[0].origin} and after "
+                "is not; `zoo list` shows the presets for Chinese and for English"
+            )
+        return self.labels
+
+    def classes(self, records: Sequence[Stance]) -> Tensor:
+        try:
+            return torch.tensor([self.labels.position(record) for record in records], device=self.device)
+        except ZooError as error:
+            raise ZooError(f"{error} (--model.labels sets your own)") from None
+
+    def features(self, records: Sequence[Stance]) -> list[Example]:
+        prompts = self.template.fill(records, self.masks)
+        prepared = self.encoder.prepare([prompt.ids for prompt in prompts])
+        return [
+            Example(record, prompt, inputs) for record, prompt, inputs in zip(records, prompts, prepared, strict=True)
+        ]
+
+    def loss(self, output: Tensor, records: Sequence[Stance]) -> Tensor:
+        return F.cross_entropy(output, self.classes(records))
+
+    def decode(self, output: Tensor, examples: Sequence[Example]) -> list[Answer]:
+        labels, answers = self.labels.labels, []
+        for chances, example in zip(output.softmax(1).tolist(), examples, strict=True):
+            scores = {label: round(chance, 4) for label, chance in zip(labels, chances, strict=True)}
+            answer: Answer = {"label": labels[chances.index(max(chances))], "scores": scores}
+            answers.append(answer | {"shortened": True} if example.prompt.shortened else answer)
+        return answers
+
+
+def packed_positions(examples: Sequence[Example], positions: Sequence[Tensor]) -> Tensor:
+    """Equally many positions in each prompt, as positions in all the prompts end to end."""
+    lengths = torch.tensor([len(example.prepared) for example in examples])
+    return (torch.stack(list(positions)) + (lengths.cumsum(0) - lengths)[:, None]).flatten()

@@ -1,0 +1,52 @@
+"""Our best variant: the prompt model, joined by character n-grams on the targets that it was trained on."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from zoo.encoders import EncoderSettings
+from zoo.models.p_roberta_mpot.base import Example
+from zoo.models.p_roberta_mpot.label_words import GivenWords
+from zoo.models.p_roberta_mpot.lexical import LexicalModel
+from zoo.models.p_roberta_mpot.network import PromptStance
+from zoo.models.p_roberta_mpot.template import Language
+from zoo.records import Stance
+from zoo.tasks.network import Answer
+
+LONGEST_GRAM = {"zh": 2, "en": 5}
+
+
+class PromptStancePlus(PromptStance):
+    """The two models train apart, or the n-grams would fit the training data first. Their scores add up in decoding.
+
+    Args:
+        encoder: A masked language model.
+        language: The language of the built-in templates and label words.
+        template: P1 to P6, or your own text with {target}, {text} and {mask}.
+        labels: Your own labels: a list, or each with its label word, its words, or its words and their weights.
+        neighbours: A word2vec file, or `synonyms`: take as label words the ten nearest to each label's first word.
+        lexical_weight: The weight of the n-gram scores beside the prompt's.
+        lexical_penalty: The L2 penalty of the n-gram model.
+    """
+
+    def __init__(
+        self,
+        encoder: EncoderSettings,
+        language: Language = "zh",
+        template: str = "P6",
+        labels: GivenWords | None = None,
+        neighbours: str | None = None,
+        lexical_weight: float = 1.5,
+        lexical_penalty: float = 0.1,
+    ) -> None:
+        super().__init__(encoder, language, template, labels, neighbours=neighbours)
+        self.lexical = LexicalModel(len(self.labels.labels), LONGEST_GRAM[language], lexical_penalty)
+        self.lexical_weight = lexical_weight
+
+    def adapt(self, records: Sequence[Stance]) -> None:
+        self.lexical.fit(records, self.classes(records))
+
+    def decode(self, output: Tensor, examples: Sequence[Example]) -> list[Answer]:
+        return super().decode(
+            output + self.lexical_weight * self.lexical([example.record for example in examples]), examples
+        )

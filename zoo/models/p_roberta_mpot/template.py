@@ -1,0 +1,95 @@
+"""Mask-position-oriented templates (MPOT): a target, a text and the masks, in each of their six orders."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from zoo.encoders import Encoder
+from zoo.errors import ZooError
+from zoo.records import Stance
+from zoo.text.lines import clean
+
+Language = Literal["zh", "en"]
+TEMPLATES: dict[Language, dict[str, str]] = {
+    "zh": {
+        "P1": "在{target}话题中，观点{text}持{mask}态度",
+        "P2": "观点{text}在{target}话题中持{mask}态度",
+        "P3": "以下观点在{target}话题中持{mask}态度：{text}",
+        "P4": "观点{text}，{mask}话题{target}",
+        "P5": "{mask}话题{target}：{text}",
+        "P6": "一个{mask}观点：{text}，话题：{target}",
+    },
+    "en": {
+        "P1": "On {target}, the opinion {text} is {mask}.",
+        "P2": "The opinion {text} on {target} is {mask}.",
+        "P3": "The following opinion on {target} is {mask}: {text}",
+        "P4": "Opinion: {text} It is {mask} about {target}.",
+        "P5": "Feeling {mask} about {target}: {text}",
+        "P6": "A {mask} opinion: {text} Topic: {target}",
+    },
+}
+# A space belongs to the slot after it, as byte-pair tokenizers expect.
+SLOT = re.compile(r"( ?)\{(target|text|mask|sep)\}")
+
+
+@dataclass
+class Prompt:
+    ids: Tensor
+    masks: Tensor
+    """The positions of the masks."""
+    wording: Tensor
+    """The positions of the template's own words."""
+    shortened: bool
+
+
+class Template:
+    """Fills ``{target}``, ``{text}`` and ``{mask}`` piece by piece, so only the text is ever shortened."""
+
+    def __init__(self, template: str, language: Language, encoder: Encoder, needs_mask: bool = True) -> None:
+        pieces = SLOT.split(TEMPLATES[language].get(template.upper(), template))
+        self.slots = pieces[2::3]
+        needed = ["mask"] * needs_mask + ["target", "text"]
+        if sorted(slot for slot in self.slots if slot != "sep") != needed:
+            raise ZooError(
+                f"a template is P1 to P6, or holds each of {', '.join(f'{{{slot}}}' for slot in needed)} once"
+            )
+        self.encoder = encoder
+        # The Chinese vocabulary has no Latin capitals.
+        self.lower_case = language == "zh"
+        self.space_before = dict(zip(self.slots, pieces[1::3], strict=True))
+        self.wording = self.token_ids(pieces[::3])
+
+    def token_ids(self, texts: Sequence[str], slot: str = "") -> list[list[int]]:
+        """The texts as they would be tokenized in that slot."""
+        space = self.space_before.get(slot, "")
+        return self.encoder.pieces([space + (text.lower() if self.lower_case else text) for text in texts])
+
+    def fill(self, records: Sequence[Stance], masks: int) -> list[Prompt]:
+        targets = self.token_ids([clean(record.target) for record in records], "target")
+        texts = self.token_ids([clean(record.text) for record in records], "text")
+        return [self._join(*parts, masks) for parts in zip(records, targets, texts, strict=True)]
+
+    def _join(self, record: Stance, target: list[int], text: list[int], masks: int) -> Prompt:
+        tokenizer, limit = self.encoder.tokenizer, self.encoder.max_tokens
+        filling = {
+            "target": target,
+            "text": [],
+            "mask": [tokenizer.mask_token_id] * masks,
+            "sep": [tokenizer.sep_token_id],
+        }
+        room = limit - 2 - sum(map(len, self.wording)) - sum(len(filling[slot]) for slot in self.slots)
+        if room < 1:
+            raise ZooError(f"{record.origin}: a target of {len(target)} tokens leaves the text no room in {limit}")
+        filling["text"] = text[:room]
+        ids, mask_positions, wording_positions = [tokenizer.cls_token_id], list[int](), list[int]()
+        for words, slot in zip(self.wording, [*self.slots, "sep"], strict=True):
+            wording_positions += range(len(ids), len(ids) + len(words))
+            ids += words
+            mask_positions += range(len(ids), len(ids) + masks * (slot == "mask"))
+            ids += filling[slot]
+        tensors = (torch.tensor(values, dtype=torch.long) for values in (ids, mask_positions, wording_positions))
+        return Prompt(next(tensors), next(tensors), next(tensors), shortened=len(text) > room)
