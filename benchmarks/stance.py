@@ -14,8 +14,7 @@ from timing import precisions, print_machine, print_ratios, seconds
 
 import zoo
 from datamodules.module import RecordDataModule
-from zoo.cli.fit import splits_of
-from zoo.cli.settings import layered_config, resolve
+from zoo.cli.settings import layered_config, resolve, splits_of
 from zoo.encoders import FeatureCache, pretrained
 from zoo.models.p_roberta_mpot.label_words import OUR_WORDS
 from zoo.records.stance import STANCES

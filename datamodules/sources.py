@@ -17,8 +17,9 @@ from zoo.tasks import Task
 SPLIT_NAMES = {
     "train": re.compile(r"(?<![a-z])train(ing)?(data|set)?(?![a-z])|训练"),
     "validation": re.compile(r"(?<![a-z])(dev|val|valid|validation)(data|set)?(?![a-z])|验证"),
-    "test": re.compile(r"(?<![a-z])test(ing)?(data|set)?(?![a-z])|测试"),
+    "test": re.compile(r"(?<![a-z])test(ing)?(data|set|[ab])?(?![a-z])|测试"),
 }
+SPLITS = tuple(SPLIT_NAMES)
 DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".tsv", ".csv", ".xlsx")
 
 
@@ -35,7 +36,7 @@ class DataSettings:
         fold: The fold to test on, from 0.
         pooled: Ignore the source's own splits, and hold out `held_out` of all records twice.
         shots: Train on this many records, drawn by seed. No validation label then chooses an epoch: the last is kept.
-        extra: A second corpus, file or folder, whose training split joins the training data.
+        extra: A second corpus, file or folder, that joins the training data: its training split, if it has one.
         extra_size: Take only this many records of it.
     """
 
@@ -70,7 +71,7 @@ class Splits:
             raise ZooError(f"{source} is a corpus for {self.corpus.task}, not for {task.name}")
         path = sample_path(source, task.name) if is_sample(source) else Path(source)
         self.files = {} if self.corpus else files_by_split(path, task)
-        self.seed, self.is_pooled = seed, settings.pooled or bool(settings.folds)
+        self.seed, self.is_pooled = seed, settings.pooled or settings.folds is not None
         # A named corpus has one split for everyone.
         self.split_seed = 0 if is_named(source) else seed
 
@@ -79,7 +80,7 @@ class Splits:
         records = draw(self._train_and_validation[0], self.settings.shots, self.seed)
         if self.settings.extra:
             extra = Splits(self.task, DataSettings(self.settings.extra), self.seed)
-            records += draw(extra.train, self.settings.extra_size, self.seed)
+            records += draw(extra.whole_or("train"), self.settings.extra_size, self.seed)
         return records
 
     @property
@@ -90,19 +91,27 @@ class Splits:
     def test(self) -> list[Record]:
         return self._read("test") if self._has("test") else self._rest_and_test[1]
 
-    def whole_or_test(self) -> list[Record]:
-        """What ``zoo test --data`` scores: the test split, or everything if the source names no splits."""
-        if "" in self.files and not self.is_pooled:
+    @property
+    def by_name(self) -> dict[str, list[Record]]:
+        return {split: getattr(self, split) for split in SPLITS}
+
+    @property
+    def everything(self) -> list[Record]:
+        return [*self.train, *self.validation, *self.test]
+
+    def whole_or(self, split: str) -> list[Record]:
+        """That split, or everything if the source names no splits."""
+        if "" in self.files:
             return self._read("")
-        if not (self.corpus or self.is_pooled or self._has("test")):
-            raise ZooError(f"{self.settings.source} has no file with 'test' in its name; name the file to score")
-        return self.test
+        if not (self.corpus or self._has(split)):
+            raise ZooError(f"{self.settings.source} has no file with '{split}' in its name; name the file itself")
+        return getattr(self, split)
 
     @cached_property
     def _rest_and_test(self) -> tuple[list[Record], list[Record]]:
-        splits = ("", *SPLIT_NAMES) if self.is_pooled else ("", "train")
+        splits = ("", *SPLITS) if self.is_pooled else ("", "train")
         rest = [record for split in splits for record in self._read(split)]
-        if self.settings.folds:
+        if self.settings.folds is not None:
             return fold_out(rest, self.settings.fold, self.settings.folds, self.split_seed)
         return (rest, []) if self._has("test") else hold_out(rest, self.settings.held_out, self.split_seed)
 

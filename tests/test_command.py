@@ -47,6 +47,7 @@ def test_prediction_imports_no_lightning(fit, few_reviews):
         ("fit --model hgcn_ape --model.layers many", "model.layers"),
         ("fit --model hgcn_ape --data nope.jsonl", "no such file, folder or corpus: nope.jsonl"),
         ("fit --model hgcn_ape --config nope.yaml", "cannot read nope.yaml"),
+        ("fit --model p_roberta_mpot --model.labels a,b", "write a list as [a,b]"),
         ("fit --resume nope", "not a run folder"),
         ("test --model hgcn_ape --preset default", "no trained weights ship"),
         ("test --run nope", "no such folder"),
@@ -96,6 +97,7 @@ def test_a_run_folder_is_complete_reproducible_and_never_overwritten(zoo, fit):
     assert names <= {path.name for path in Path("run").iterdir()}
     zoo("fit", "--config=run/config.yaml", "--out=again")
     assert Path("run/model.safetensors").read_bytes() == Path("again/model.safetensors").read_bytes()
+    assert "cannot be used for plus" in zoo("fit", "--config=run/config.yaml", "--preset=plus", status=2).err
     assert "never overwritten" in fit("--out=run", status=2).err
 
 
@@ -103,9 +105,19 @@ def test_test_takes_the_newest_run_and_notices_changed_data(zoo, fit, few_review
     fit()
     fit("--out=elsewhere")
     assert "elsewhere" in zoo("test", "--model=hgcn_ape").err
-    assert zoo("test", "--model=hgcn_ape", "--data", few_reviews / "train.jsonl", "--json").json()["examples"] == 5
+    gold = few_reviews / "train.jsonl"
+    assert "hold 5 of the 5 test records" in zoo("test", "--model=hgcn_ape", "--data", gold).err
+    assert "replace the input" in zoo("test", "--model=hgcn_ape", "--data", gold, "--output", gold, status=2).err
     shutil.copy(few_reviews / "dev.jsonl", few_reviews / "test.jsonl")
     assert "has changed since the run" in zoo("test", "--model=hgcn_ape", status=2).err
+
+
+def test_a_runs_own_folder_means_its_held_out_part_and_further_training_drops_old_scores(zoo, fit, few_reviews):
+    fit("--out=run", "--data.folds=2", "--test")
+    held_out = json.loads(Path("run/test_metrics.json").read_text())["examples"]
+    assert zoo("test", "--run=run", "--data", few_reviews, "--json").json()["examples"] == held_out != 3
+    zoo("fit", "--resume=run", "--trainer.max_epochs=2")
+    assert not list(Path("run").glob("test_*"))
 
 
 def test_early_stopping_keeps_the_best_epoch(fit):

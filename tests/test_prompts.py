@@ -121,6 +121,7 @@ def test_zero_shot_tests_with_no_run_and_refuses_untrained_weights_or_another_la
     assert zoo("test", *zero_shot, "--json").json()["examples"] == 180
     assert "need training" in zoo("test", *zero_shot, "--model.p_tuning=true", status=2).err
     assert "set up for Chinese" in zoo("test", *zero_shot, "--data=sample_en", status=2).err
+    assert "set up for Chinese" in zoo("predict", *zero_shot, SAMPLES["stance_en"], status=2).err
 
 
 def test_few_shot_settings_yield_to_the_user_and_no_epoch_is_chosen(zoo, tiny):

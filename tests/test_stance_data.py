@@ -57,7 +57,7 @@ def test_any_quoted_table_reads_back(rows, separator):
 
 
 def test_a_quotation_mark_in_an_unquoted_tsv_swallows_nothing():
-    records = read('target\ttext\na\t"Open quote\nb\tclosed"\nc\t"Half" quoted\n')
+    records = read('target\ttext\tlabel\na\t"Open quote\tpro\nb\tclosed"\nc\t"Half" quoted\n')
     assert [record["text"] for record in records] == ['"Open quote', 'closed"', '"Half" quoted']
 
 
@@ -81,7 +81,7 @@ def test_the_corpora_labels(labels):
         ("a,b\n1,2", "header has the columns target"),
         ("target,text\na,b\nc,d,e", "data.csv:3: 3 cells under 2 headers"),
         ('target,text\na,"b\nc,d', "data.csv:2: a quotation mark"),
-        ('target,text,label\na,"b\nb",pro\nc,,pro', "data.csv:4: the field 'text' is missing"),
+        ('target,text,label\na,"b\nb",pro\nc,,pro', "data.csv:4: text: it is empty"),
         ("target,text,Text\na,b,c", "two columns are both named text"),
     ],
 )
@@ -170,3 +170,21 @@ def test_the_majority_check_on_semeval(corpora):
     commonest = dict(pair for pair, _ in reversed(counts.most_common()))
     predicted = [record.answered({"label": commonest[record.target]}) for record in splits.test]
     assert StanceScorer().score(splits.test, predicted)["f_avg"] == pytest.approx(0.6522, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "message"),
+    [
+        ("a,b,against", "a,b,maybe", "ours.csv:2: unknown label 'maybe'"),
+        ("a,b,agianst", "a,b,against", "gold.csv:2: unknown label 'agianst'"),
+        ("a,b,against", "a,c,against", "ours.csv:2 has other text than gold.csv:2"),
+    ],
+)
+def test_score_refuses_what_it_would_get_wrong(zoo, gold, predicted, message):
+    for name, row in (("gold", gold), ("ours", predicted)):
+        Path(f"{name}.csv").write_text(f"target,text,label\n{row}")
+    assert message in zoo("score", "--task=stance", "gold.csv", "ours.csv", status=2).err
+
+
+def test_half_an_emoji_in_json_is_marked_and_a_whole_one_kept():
+    assert read(r'{"target": "\ud83d\ude00", "text": "cut \ud83d"}') == [{"target": "😀", "text": "cut \ufffd"}]

@@ -60,8 +60,17 @@ def test_rows_are_the_grid_of_presets_and_values():
     assert rows[3].jobs[0].config["model"]["without"] == ["v2b", "b2v"]
 
 
-def test_a_typo_stops_the_sweep_before_any_run(zoo):
-    assert "model.layers" in zoo("sweep", "--model=hgcn_ape", "--vary=model.layers=1,two", status=2).err
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--vary=model.layers=1,two", "model.layers"),
+        ("--vary=model.layers=1,0", "layers must be 1 or more"),
+        ("--vary=data=sample,nope.jsonl", "no such file"),
+        ("--folds=1", "sweep.folds"),
+    ],
+)
+def test_a_typo_stops_the_sweep_before_any_run(zoo, tiny, flag, message):
+    assert message in zoo("sweep", "--model=hgcn_ape", *tiny, flag, status=2).err
     assert not Path("sweeps").exists()
 
 

@@ -12,7 +12,11 @@ from typing import Any
 import chardet
 import platformdirs
 
+from zoo.console import note
 from zoo.errors import ZooError
+
+# What Chinese and English text is saved in. With other candidates, a damaged file passes for Greek.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
 
 
 def cache_folder() -> Path:
@@ -25,9 +29,14 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise ZooError(f"cannot read {path}: {error.strerror}") from None
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
-        raise ZooError(f"{path} is not a text file")
+        encoding = chardet.detect(
+            data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+        )["encoding"]
+        if encoding is None:
+            raise ZooError(f"{path} is not a text file")
+        if not encoding.lower().startswith(("ascii", "utf")):
+            note(f"Reading {path} as {encoding}.")
     try:
         return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

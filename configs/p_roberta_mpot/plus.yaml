@@ -9,4 +9,6 @@ model:
     lora_rank: 16
     max_tokens: 256
 optimizer:
-  encoder_lr: 6.0e-4
+  encoder_lr: 1.2e-3
+trainer:
+  max_epochs: 4

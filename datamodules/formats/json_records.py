@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import ftfy.fixes
+
 from zoo.errors import ZooError
 
 OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
+SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 GAP = re.compile(r"[\s,\ufeff]*")
 
 
@@ -31,6 +34,8 @@ def read_objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
             raise ZooError(f"{path}:{line}: broken JSON: {error.msg.removesuffix(' at')} at {place}") from None
         except RecursionError:
             raise ZooError(f"{path}:{line}: the JSON is nested too deeply") from None
+        if SURROGATE.search(text, counted_to, position):  # a post cut in the middle of an emoji leaves half a pair
+            value = json.loads(ftfy.fixes.fix_surrogates(json.dumps(value, ensure_ascii=False)))
         yield line, value
 
 

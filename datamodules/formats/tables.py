@@ -50,7 +50,10 @@ def read_separated(text: str, path: Path, columns: Columns) -> Iterator[tuple[in
                 next(csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"), [])
             ):
                 _note_title(path, (line.strip(' ",;\t') for line in lines[:start]))
-                return _records(_split(lines[start + 1 :], start + 2, separator, len(fields), path), fields, path)
+                widths = range(max(map(fields.index, columns.required)) + 1, len(fields) + 1)
+                return _records(
+                    _split(lines[start + 1 :], start + 2, separator, widths, path), fields, columns.required, path
+                )
     raise columns.missing(path)
 
 
@@ -68,7 +71,7 @@ def read_workbook(path: Path, columns: Columns) -> Iterator[tuple[int, dict[str,
         for line, cells in islice(rows, HEADER_WITHIN):
             if fields := columns.fields(cells):
                 _note_title(path, ("".join(cells) for _, cells in rows[: line - 1]))
-                yield from _records(rows[line:], fields, path)
+                yield from _records(rows[line:], fields, columns.required, path)
                 found = True
                 break
         else:
@@ -78,14 +81,11 @@ def read_workbook(path: Path, columns: Columns) -> Iterator[tuple[int, dict[str,
         raise columns.missing(path)
 
 
-def _split(lines: list[str], first_line: int, separator: str, width: int, path: Path) -> Iterator[Row]:
-    if separator == "\t" and all(line.count("\t") == width - 1 for line in lines if line.strip()):
+def _split(lines: list[str], first_line: int, separator: str, widths: range, path: Path) -> Iterator[Row]:
+    if separator == "\t" and all(line.count("\t") + 1 in widths for line in lines if line.strip()):
         # Every line is a whole row, so a quotation mark that opens a tweet quotes nothing.
         for number, line in enumerate(lines, first_line):
-            yield (
-                number,
-                [cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell for cell in line.split("\t")],
-            )
+            yield number, [_unquoted(cell) for cell in line.split("\t")]
         return
     reader = csv.reader(
         io.StringIO("\n".join(lines)), delimiter=separator, strict=True, skipinitialspace=separator != "\t"
@@ -99,7 +99,9 @@ def _split(lines: list[str], first_line: int, separator: str, width: int, path: 
         raise ZooError(f"{path}:{number}: a quotation mark opens a cell and does not close it") from None
 
 
-def _records(rows: Iterable[Row], fields: list[str], path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(
+    rows: Iterable[Row], fields: list[str], required: Sequence[str], path: Path
+) -> Iterator[tuple[int, dict[str, Any]]]:
     if repeated := [field for field in fields if field and fields.count(field) > 1]:
         raise ZooError(f"{path}: two columns are both named {repeated[0]}")
     for line, cells in rows:
@@ -107,13 +109,16 @@ def _records(rows: Iterable[Row], fields: list[str], path: Path) -> Iterator[tup
             raise ZooError(
                 f"{path}:{line}: {len(cells)} cells under {len(fields)} headers; quote text that holds the separator"
             )
-        filled = {
-            field or f"column {i}": cell.strip()
-            for i, (field, cell) in enumerate(zip(fields, cells, strict=False), 1)
-            if cell.strip()
-        }
-        if filled:
-            yield line, filled
+        if any(cell.strip() for cell in cells):
+            named = zip(fields, (cell.strip() for cell in cells), strict=False)
+            yield (
+                line,
+                {field or f"column {i}": cell for i, (field, cell) in enumerate(named, 1) if cell or field in required},
+            )
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell
 
 
 def _spelt(cell: Any) -> str:

@@ -49,7 +49,9 @@ def build_parser() -> Parser:
     fit.add_argument("--help_settings", action="store_true", help="explain every setting of this model and stop")
 
     test = command(
-        "test", "Score trained weights.", "--trainer.x and --data.x work as for fit; --model.x with a zero-shot preset."
+        "test",
+        "Score trained weights.",
+        "Also --trainer.x, --data.eval_batch_size, and --model.x with a zero-shot preset.",
     )
     _add_weights(test, "the newest finished fit, else the shipped weights")
     test.add_argument("--data", metavar="CORPUS|PATH", help="by default, the run's test split")

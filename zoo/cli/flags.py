@@ -1,6 +1,7 @@
 """Laying ``--section.setting VALUE`` flags over a config, checked by jsonargparse against the real classes."""
 
 import difflib
+import re
 from collections.abc import Sequence
 
 import yaml
@@ -41,5 +42,13 @@ def apply_flags(parser: ArgumentParser, config: Config, flags: Sequence[str]) ->
         given = parser.parse_object(config | {"model": model} if class_path else config)
         resolved = yaml.safe_load(parser.dump(parser.parse_args(spelt_out, given), skip_unset=False))
     except ArgumentError as error:
-        raise ZooError(" ".join(str(error).split())[:400]) from None
+        raise ZooError(_plain(str(error))) from None
     return resolved | {"model": {"class_path": class_path, **resolved["model"]}} if class_path else resolved
+
+
+def _plain(complaint: str) -> str:
+    """jsonargparse lists every type that it tried. Keep the setting and the value."""
+    key, value = re.search(r'key "([\w.]+)"', complaint), re.findall(r"Given value: (.*)", complaint)
+    if not (key and value and "Union" in complaint):
+        return " ".join(complaint.split())[:400]
+    return f"{key[1]} cannot be {value[-1]}; write a list as [a,b], quote yes and no, and see --help_settings"

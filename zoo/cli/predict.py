@@ -9,6 +9,7 @@ from typing import TextIO
 
 from datamodules.formats import read_records
 from zoo.cli.choice import choose_weights
+from zoo.cli.output import require_other_file
 from zoo.console import counted, note, progress
 from zoo.errors import ZooError
 from zoo.files import replacing
@@ -19,10 +20,10 @@ def run(arguments: Namespace) -> None:
     source = Path("/dev/stdin") if str(arguments.input) == "-" else arguments.input
     if not source.exists():
         raise ZooError(f"no such file: {source}")
-    if arguments.output and arguments.output.exists() and arguments.output.samefile(source):
-        raise ZooError(f"--output would replace the input, {source}; name another file")
+    require_other_file(arguments.output, [source])
     network, description, _ = choose_weights(arguments, arguments.flags, newest_first=False)
     records = read_records(source, network.task)
+    network.check(records)
     shortened = 0
     with _opened(arguments.output) as output, progress("Predicting", len(records)) as advance:
         for answer in Predictor(network, description, arguments.device).stream(records):

@@ -1,5 +1,6 @@
 """``zoo score``."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from zoo.files import read_text
 from zoo.records import Record
 from zoo.runs.report import Report
 from zoo.tasks import ARGUMENT_PAIRS, Task, find_task
+from zoo.text.lines import clean, restore_layout
 
 
 def run(arguments: Namespace) -> None:
@@ -22,10 +24,8 @@ def run(arguments: Namespace) -> None:
     predicted = [answer for truth, answer in zip(records, aligned, strict=True) if truth.is_labelled]
     if unanswered := [answer for answer in predicted if not answer.is_labelled]:
         raise ZooError(f"{unanswered[0].origin}: no answer ({', '.join(task.record.answer_fields)})")
-    scorer = task.scorer([*gold, *predicted])
-    report = Report(
-        None, None, str(arguments.gold), len(gold), scorer.score(gold, predicted), scorer.breakdowns(gold, predicted)
-    )
+    scorer = task.scorer(gold)
+    report = Report(None, None, str(arguments.gold), scorer.score(gold, predicted), scorer, gold, predicted)
     print_report(report, "Scores", arguments.json)
 
 
@@ -43,11 +43,15 @@ def _align(gold: list[Record], predicted: list[Record], path: Path) -> list[Reco
     if len(gold_ids) == len(by_id) == len(gold) and "None" not in gold_ids | by_id.keys():
         if missing := [record for record in gold if str(record.id) not in by_id]:
             raise ZooError(f"{path} has no record with the id {missing[0].id} of {missing[0].origin}")
-        return [by_id[str(record.id)] for record in gold]
-    inputs = {record.input_key for record in gold}
+        predicted = [by_id[str(record.id)] for record in gold]
     for truth, answer in zip(gold, predicted, strict=True):
-        if answer.input_key != truth.input_key and answer.input_key in inputs:
-            raise ZooError(
-                f"{answer.origin} is not in the order of the gold file; sort the records, or give each an id"
-            )
+        if truth.input_key != answer.input_key and _letters(truth) != _letters(answer):
+            raise ZooError(f"{answer.origin} has other text than {truth.origin}; match the order, or give records ids")
     return predicted
+
+
+def _letters(record: Record) -> str:
+    """The input less what tools tend to change: spacing, punctuation, letter case, markers and mojibake."""
+    parts = [getattr(record, field) for field in record.input_fields]
+    texts = [text for part in parts for text in ([part] if isinstance(part, str) else part)]
+    return re.sub(r"\W", "", clean(restore_layout(" ".join(texts)))).casefold()

@@ -1,18 +1,22 @@
 """Resolving a config: the preset, then each ``--config``, then the flags."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from jsonargparse import ArgumentParser
 
-from datamodules.sources import DataSettings, is_named
+from datamodules.sources import DataSettings, Splits, is_named
 from zoo.cli.flags import apply_flags, new_parser
 from zoo.errors import ZooError
 from zoo.presets import Config, model_folder, model_names, overlay, read_config, read_preset
+from zoo.runs.build import network_class
 from zoo.runs.trainer import add_trainer_arguments
 from zoo.tasks.optimizer import OptimizerSettings
+
+NOT_SETTINGS = ("about", "sweep", "few_shot")
 
 
 def layered_config(model: str | None, preset: str | None, files: Sequence[Path]) -> Config:
@@ -20,31 +24,46 @@ def layered_config(model: str | None, preset: str | None, files: Sequence[Path])
     config: Config = {}
     for path in files:
         config = overlay(config, _read_layer(path, model))
+    for key, flag in (("name", model), ("preset", preset)):
+        if flag and config.get(key, flag) != flag:
+            raise ZooError(f"the config holds the settings of {config[key]}, so it cannot be used for {flag}")
     model, preset = model or config.get("name"), preset or config.get("preset") or "default"
     class_path = config.get("model", {}).get("class_path")
     if model in model_names() or (model and not class_path):
         ours = read_preset(str(model), preset)
-        # The preset's few-shot settings apply later, if at all, and must not beat the user's files then.
-        few_shot = {"few_shot": overlay(ours["few_shot"], config)} if "few_shot" in ours else {}
-        config = overlay(overlay(ours, few_shot), config)
+        # The preset's settings for --data.shots lie between the rest of it and the user's files.
+        few_shot = overlay(overlay(ours, ours.pop("few_shot", {})), config)
+        config = overlay(ours, config) | {"few_shot": few_shot}
     elif not class_path:
         raise ZooError(f"name a model with --model ({', '.join(model_names())}), or a --config with model.class_path")
-    config.pop("about", None)
     return config | {"name": model or class_path.rpartition(".")[2].lower(), "preset": preset}
+
+
+def data_flags(arguments: Namespace) -> list[str]:
+    """The setting flags, with ``--data`` among them."""
+    return ([f"--data={arguments.data}"] if arguments.data else []) + arguments.flags
 
 
 def resolve(config: Config, flags: Sequence[str]) -> Config:
     """Check a layered config and the flags against the real classes, and fill in every default."""
     parser = settings_parser(config["model"]["class_path"])
-    given = {key: value for key, value in config.items() if key not in ("sweep", "few_shot")}
-    resolved = apply_flags(parser, given, flags)
-    if resolved["data"]["shots"] and "few_shot" in config:
-        resolved = apply_flags(
-            parser, overlay(given, {key: value for key, value in config["few_shot"].items() if key in resolved}), flags
-        )
+
+    def with_flags(settings: Config) -> Config:
+        return apply_flags(parser, {key: value for key, value in settings.items() if key not in NOT_SETTINGS}, flags)
+
+    resolved = with_flags(config)
+    if resolved["data"]["shots"]:
+        resolved = with_flags(config | config.get("few_shot", {}))
     for key in ("source", "extra"):
         resolved["data"][key] = resolved["data"][key] and absolute_source(resolved["data"][key])
+    given, encoder = config["model"].get("encoder", {}), resolved["model"]["encoder"]
+    if encoder["name"] != given.get("name") and encoder["revision"] == given.get("revision"):
+        encoder["revision"] = None  # it pinned the encoder that a flag replaced
     return {key: resolved[key] for key in ("name", "preset", "seed")} | resolved
+
+
+def splits_of(config: Config) -> Splits:
+    return Splits(network_class(config["model"]["class_path"]).task, DataSettings(**config["data"]), config["seed"])
 
 
 def settings_parser(class_path: str) -> ArgumentParser:
@@ -86,4 +105,6 @@ def _read_layer(path: Path, model: str | None) -> Config:
     if "class_path" in layer.get("model", {}):
         layer["model"] |= layer["model"].pop("init_args", {})  # Lightning's way to write it
         sys.path.append(str(path.resolve().parent))
+    if isinstance(layer.get("model", {}).get("encoder"), str):
+        layer["model"]["encoder"] = {"name": layer["model"]["encoder"]}
     return layer

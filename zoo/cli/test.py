@@ -5,73 +5,60 @@ from dataclasses import replace
 from pathlib import Path
 
 from datamodules.module import RecordDataModule
-from datamodules.samples import SAMPLE, is_sample
+from datamodules.samples import SAMPLE
 from datamodules.sources import DataSettings, Splits
 from zoo.cli.choice import choose_weights
 from zoo.cli.flags import apply_flags, new_parser
-from zoo.cli.output import print_report
-from zoo.cli.settings import absolute_source
+from zoo.cli.notes import note_overlap
+from zoo.cli.output import print_report, require_other_file
+from zoo.cli.settings import absolute_source, splits_of
 from zoo.console import counted, is_first_process, note
 from zoo.encoders import FeatureCache
-from zoo.errors import ZooError
 from zoo.presets import model_names, read_preset
 from zoo.records import Record
-from zoo.runs.folder import fingerprint, is_run, read_run
+from zoo.runs.folder import is_run, read_run, require_same_data, training_inputs
 from zoo.runs.progress import ProgressNotes
-from zoo.runs.report import write_answers
 from zoo.runs.trainer import add_trainer_arguments, build_trainer
 from zoo.runs.training import evaluate
 from zoo.runs.weights import Description
-from zoo.tasks import Task
 from zoo.tasks.module import TaskModule
 
 
 def run(arguments: Namespace) -> None:
     parser = new_parser()
-    parser.add_class_arguments(DataSettings, "data")
+    parser.add_argument("--data.eval_batch_size", type=int, default=DataSettings.eval_batch_size)
     add_trainer_arguments(parser)
     model_flags = [flag for flag in arguments.flags if flag.startswith("--model.")]
-    config = apply_flags(
-        parser,
-        {"data": {"source": arguments.data or ""}},
-        [flag for flag in arguments.flags if flag not in model_flags],
-    )
-    settings = DataSettings(**config["data"])
+    config = apply_flags(parser, {}, [flag for flag in arguments.flags if flag not in model_flags])
     network, description, folder = choose_weights(arguments, model_flags, newest_first=True)
     network.encoder.cache = FeatureCache()
 
-    run = folder if folder and is_run(folder) and not settings.source else None
-    if run:
-        source, gold = _own_test_split(run, network.task)
-    else:
-        source = settings.source or _sample_for(description)
-        gold = Splits(network.task, replace(settings, source=source), seed=0).whole_or_test()
-    if (
-        settings.source
-        and absolute_source(source) == description.data
-        and (is_sample(source) or Path(source).is_file())
-    ):
-        note("These weights were trained on most of this file. Leave out --data to score the held-out part alone.")
+    run = folder if folder and is_run(folder) else None
+    own_split = run if run and _means_own_split(arguments.data, description.data) else None
+    source = description.data if own_split else arguments.data or _sample_for(description)
+    splits = splits_of(read_run(own_split)[0]) if own_split else Splits(network.task, DataSettings(source), seed=0)
+    gold: list[Record] = splits.test if own_split else splits.whole_or("test")
+    if own_split:
+        require_same_data(own_split, {"test": gold})
+    require_other_file(arguments.output, [path for paths in splits.files.values() for path in paths])
     note(f"Scoring {counted(len(gold), 'record')} of {source}.")
+    note_overlap(training_inputs(run) if run else set(), gold, "test")
+    network.check(gold)
 
     trainer = build_trainer(config["trainer"], [ProgressNotes()])
-    data = RecordDataModule(test=gold, eval_batch_size=settings.eval_batch_size)
+    data = RecordDataModule(test=gold, eval_batch_size=DataSettings(**config["data"]).eval_batch_size)
     module = TaskModule(network, network.scorer(gold))
-    report, answers = evaluate(trainer, module, data, "test", gold, replace(description, data=source))
+    report = evaluate(trainer, module, data, "test", gold, replace(description, data=source))
     print_report(report, "Test", arguments.json)
     if is_first_process() and arguments.output:
-        write_answers(arguments.output, answers)
-    if is_first_process() and run:
-        report.save(run, "test", answers)
+        report.save_answers(arguments.output)
+    if is_first_process() and own_split and len(report.gold) == len(gold):
+        report.save(own_split, "test")
 
 
-def _own_test_split(folder: Path, task: Task) -> tuple[str, list[Record]]:
-    config, fingerprints = read_run(folder)
-    source = config["data"]["source"]
-    gold = Splits(task, DataSettings(**config["data"]), config["seed"]).test
-    if fingerprint(gold) != fingerprints["test"]:
-        raise ZooError(f"{source} has changed since the run, so its test split is gone; name the data with --data")
-    return source, gold
+def _means_own_split(source: str | None, trained_on: str) -> bool:
+    """The run's own corpus or folder means the part that the run held out. A single file is scored whole."""
+    return not source or (absolute_source(source) == trained_on and not Path(trained_on).is_file())
 
 
 def _sample_for(description: Description) -> str:

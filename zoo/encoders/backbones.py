@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from zoo.errors import ZooError
 
 BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
+TOKEN_MULTIPLE = 64
 
 
 def equal_runs(packed: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
@@ -56,6 +57,10 @@ class BertBackbone(nn.Module):
     ) -> Tensor:
         """Run layers ``start`` to ``stop`` on ids or states. With ``keep``, finish those tokens only."""
         states = inputs if inputs.is_floating_point() else self.embed(inputs, lengths)
+        tokens = len(states)
+        # A blank text rounds the count up: CPU kernels are compiled and kept per shape, at a cost of gigabytes.
+        if filler := -tokens % TOKEN_MULTIPLE:
+            states, lengths = F.pad(states, (0, 0, 0, filler)), [*lengths, filler]
         for index in range(start, stop):
             layer = self.layers[index]
             context = self._attend(layer.attention.self, states, lengths)
@@ -63,7 +68,7 @@ class BertBackbone(nn.Module):
                 context, states = context[keep], states[keep]
             states = layer.attention.output(context, states)
             states = layer.output(layer.intermediate(states), states)
-        return states
+        return states[:tokens] if keep is None else states
 
     def _attend(self, attention: Any, states: Tensor, lengths: Sequence[int]) -> Tensor:
         projections = [project(states) for project in (attention.query, attention.key, attention.value)]

@@ -1,10 +1,19 @@
-"""Choosing the number type by hardware."""
+"""Choosing the device, and the number type that suits it."""
 
 import torch
+
+from zoo.errors import ZooError
 
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        return torch.empty(0, device=name).device
+    except (AssertionError, RuntimeError):
+        raise ZooError(f"there is no device '{name}' here; try {best_device()}") from None
 
 
 def choose_dtype(precision: str, device: torch.device) -> torch.dtype:

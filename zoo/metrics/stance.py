@@ -1,6 +1,7 @@
 """The official score of the stance shared tasks, with accuracy and macro F1."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ class StanceScorer(Scorer[Stance]):
     """``f_avg`` is the mean F1 of favor and against; for labels without those two, of all but none."""
 
     def __init__(self, records: Sequence[Stance] = (), labels: Sequence[str] = ()) -> None:
-        labels = labels or [*STANCES, *sorted({record.label for record in records if record.label})]
+        labels = labels or _labels_of(records)
         self.labels = list({label_key(label): label for label in labels}.values())
         self.positions = {label_key(label): position for position, label in enumerate(self.labels)}
         self.shape = (len(self.labels), len(self.labels))
@@ -69,3 +70,9 @@ class StanceScorer(Scorer[Stance]):
         sides = [self.positions[side] for side in (FAVOR, AGAINST) if side in self.positions]
         others = [label for label in occurring(counts) if label != self.positions.get(NONE)]
         return sides if set(others) <= set(sides) or (len(sides) == 2 and set(sides) <= set(others)) else others
+
+
+def _labels_of(gold: Sequence[Stance]) -> list[str]:
+    """Ours and the gold data's own, less what looks like a misspelling of ours: that stays an unknown label."""
+    own = sorted({record.label for record in gold if record.label})
+    return [*STANCES, *(label for label in own if not get_close_matches(label_key(label), STANCES, cutoff=0.8))]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
+import xxhash
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError, model_validator
 
 from zoo.errors import ZooError
@@ -58,7 +59,7 @@ class Record(BaseModel):
     @property
     def input_key(self) -> str:
         """Equal for records with the same input."""
-        return json.dumps([getattr(self, field) for field in self.input_fields])
+        return xxhash.xxh3_64_hexdigest(json.dumps([getattr(self, field) for field in self.input_fields]).encode())
 
     @property
     def split_key(self) -> str:

@@ -21,9 +21,12 @@ class EpochSeed(Callback):
 
 
 class BestEpoch(Callback):
-    """Records every validation, keeps the weights of the best, and stops after ``patience`` without a gain."""
+    """Records every validation, keeps the weights of the best, and stops after ``patience`` without a gain.
 
-    def __init__(self, monitor: str, patience: int | None) -> None:
+    With no ``monitor``, the latest counts as the best.
+    """
+
+    def __init__(self, monitor: str | None, patience: int | None) -> None:
         self.monitor, self.patience = monitor, patience
         self.history: list[dict[str, float]] = []
         self.best = 0
@@ -50,7 +53,7 @@ class BestEpoch(Callback):
         self.history.append({"epoch": trainer.current_epoch + 1, "seconds": seconds, "loss": loss, **module.scores})
         self._losses = []
         # A tie goes to the later epoch, so that a score that starts at zero does not pin the first.
-        if module.scores[self.monitor] >= self.history[self.best][self.monitor]:
+        if not self.monitor or module.scores[self.monitor] >= self.history[self.best][self.monitor]:
             self.best = len(self.history) - 1
             self.weights = {name: tensor.to("cpu", copy=True) for name, tensor in module.network.state_dict().items()}
         self._stop_if_stale(trainer)

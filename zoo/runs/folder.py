@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from importlib.metadata import version
@@ -14,14 +14,14 @@ import yaml
 from filelock import FileLock, Timeout
 
 from zoo.errors import ZooError
-from zoo.files import cache_folder, read_json, write_json, write_text
+from zoo.files import cache_folder, read_json, read_text, write_json, write_text
 from zoo.presets import Config, model_folder, model_names, read_config, read_preset
 from zoo.records import Record
 
 FORMAT = 1
 RUNS = Path("runs")
 CONFIG, FACTS, DESCRIPTION, CHECKPOINT = "config.yaml", "run.json", "model.json", "checkpoints/last.ckpt"
-LOCK = ".lock"
+TRAINING_INPUTS, LOCK = "training_inputs.txt", ".lock"
 SHIPPED = "shipped"
 LIBRARIES = ("discourse-zoo", "torch", "lightning", "transformers", "torch-geometric")
 
@@ -57,9 +57,11 @@ def new_folder(model: str) -> Path:
     return folder
 
 
-def start(folder: Path, config: Config, data: dict[str, Any]) -> None:
+def start(folder: Path, config: Config, splits: Mapping[str, Sequence[Record]]) -> None:
     versions = {"python": platform.python_version()} | {library: version(library) for library in LIBRARIES}
     write_text(folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    write_text(folder / TRAINING_INPUTS, "".join(f"{record.input_key}\n" for record in splits["train"]))
+    data = {split: fingerprint(records) for split, records in splits.items()}
     write_json(folder / FACTS, {"format": FORMAT, "versions": versions, "data": data})
 
 
@@ -70,6 +72,23 @@ def read_run(folder: Path) -> tuple[Config, dict[str, Any]]:
     facts = read_json(folder / FACTS)
     check_format(facts, folder)
     return read_config(folder / CONFIG), facts["data"]
+
+
+def require_same_data(folder: Path, splits: Mapping[str, Sequence[Record]]) -> None:
+    config, stored = read_run(folder)
+    if any(fingerprint(records) != stored[split] for split, records in splits.items()):
+        raise ZooError(f"{config['data']['source']} has changed since the run in {folder}, so its splits are gone")
+
+
+def training_inputs(folder: Path) -> set[str]:
+    """The ``input_key`` of each record that the run trained on."""
+    return set(read_text(folder / TRAINING_INPUTS, "utf-8").split())
+
+
+def forget_test(folder: Path) -> None:
+    """Test results must not outlive the weights that gave them."""
+    for name in ("test_metrics.json", "test_predictions.jsonl", "test_bootstrap.json"):
+        (folder / name).unlink(missing_ok=True)
 
 
 def is_run(folder: Path) -> bool:

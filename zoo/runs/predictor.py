@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import torch
 
-from zoo.encoders.precision import best_device
+from zoo.encoders.precision import best_device, find_device
 from zoo.errors import ZooError
 from zoo.presets import Config, is_untrained, overlay, read_preset
 from zoo.records import Record
@@ -21,7 +21,7 @@ CHUNK_RECORDS, BATCH_RECORDS = 64, 16
 
 class Predictor:
     def __init__(self, network: Network, description: weights.Description, device: str | None = None) -> None:
-        self.network = network.to(device or best_device()).eval()
+        self.network = network.to(best_device() if device is None else find_device(device)).eval()
         self.description = description
 
     @overload
@@ -32,10 +32,9 @@ class Predictor:
         """Each record with its answer filled in. A single record gives a single answer."""
         if isinstance(records, Mapping | Record | str):
             return self.predict([records])[0]  # type: ignore[list-item]
-        parse = self.network.task.record.parse
-        return [
-            answer.to_dict() for answer in self.stream(parse(fields, f"record {i}") for i, fields in enumerate(records))
-        ]
+        parsed = [self.network.task.record.parse(fields, f"record {i}") for i, fields in enumerate(records)]
+        self.network.check(parsed)
+        return [answer.to_dict() for answer in self.stream(parsed)]
 
     def stream(self, records: Iterable[Record]) -> Iterator[Record]:
         """Answered records in input order. Users' text never enters the feature cache."""
@@ -57,4 +56,7 @@ def load(source: str | Path, preset: str | None, device: str | None, trust: bool
         return Predictor(*weights.untrained(source, preset, settings), device=device)
     if settings:
         raise ZooError(f"trained weights keep their settings; {next(iter(settings))} works with a zero-shot preset")
-    return Predictor(*weights.load(stored_weights(source, preset), trust), device=device)
+    folder = stored_weights(source, preset)
+    if preset not in (None, found := weights.describe(folder).preset):
+        raise ZooError(f"{folder} holds the preset {found}, not {preset}")
+    return Predictor(*weights.load(folder, trust), device=device)

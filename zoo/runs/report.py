@@ -1,32 +1,39 @@
 """The outcome of scoring one split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from zoo.files import write_json, write_text
+from zoo.metrics.scorer import Scorer
 from zoo.records import Record
 
 
 @dataclass
 class Report:
-    """What ``--json`` prints. ``zoo score`` knows no model or preset."""
+    """``zoo score`` knows no model or preset."""
 
     model: str | None
     preset: str | None
     data: str
-    examples: int
     metrics: dict[str, float]
-    breakdowns: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    scorer: Scorer
+    gold: Sequence[Record]
+    answers: Sequence[Record]
+
+    @property
+    def breakdowns(self) -> dict[str, dict[str, dict[str, Any]]]:
+        return self.scorer.breakdowns(self.gold, self.answers)
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "breakdowns"} | self.breakdowns
+        """What ``--json`` prints."""
+        about = {"model": self.model, "preset": self.preset, "data": self.data, "examples": len(self.gold)}
+        return about | {"metrics": self.metrics} | self.breakdowns
 
-    def save(self, folder: Path, split: str, answers: Sequence[Record]) -> None:
-        write_answers(folder / f"{split}_predictions.jsonl", answers)
+    def save(self, folder: Path, split: str) -> None:
+        self.save_answers(folder / f"{split}_predictions.jsonl")
         write_json(folder / f"{split}_metrics.json", self.to_dict())
 
-
-def write_answers(path: Path, answers: Sequence[Record]) -> None:
-    write_text(path, "".join(f"{answer.to_json()}\n" for answer in answers))
+    def save_answers(self, path: Path) -> None:
+        write_text(path, "".join(f"{answer.to_json()}\n" for answer in self.answers))

@@ -28,6 +28,8 @@ def build_trainer(settings: Config, callbacks: Sequence[Callback], folder: Path 
     """``callbacks`` come before the user's own. With no run folder, nothing is saved."""
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
+    if str(settings.get("precision")) not in ("None", "32", "32-true"):
+        raise ZooError("the encoder sets its own precision: use --model.encoder.precision, not --trainer.precision")
     parser = ArgumentParser(exit_on_error=False)
     add_trainer_arguments(parser)
     with blaming("trainer"):

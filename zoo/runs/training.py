@@ -7,6 +7,8 @@ from typing import Literal
 
 from lightning import Callback, LightningDataModule, Trainer
 
+from zoo.console import note
+from zoo.errors import ZooError
 from zoo.presets import Config
 from zoo.records import Record
 from zoo.runs.callbacks import BestEpoch, EpochSeed, LastCheckpoint, MovingAverage
@@ -24,13 +26,16 @@ class Training:
 
     def __init__(self, module: TaskModule, config: Config, folder: Path) -> None:
         self.module, self.folder = module, folder
-        self.best = BestEpoch(config["monitor"] or module.network.task.headlines[0], config["patience"])
+        settings, monitor = config["trainer"], config["monitor"] or module.network.task.headlines[0]
+        if 0 in (settings[key] for key in ("max_epochs", "max_steps", "limit_train_batches", "limit_val_batches")):
+            raise ZooError("a run needs at least one step of training and one of validation")
+        if config["data"]["shots"]:
+            # Labels that chose an epoch would count against the budget, so only the last epoch is validated.
+            monitor, settings = None, settings | {"check_val_every_n_epoch": max(settings["max_epochs"] or 1, 1)}
+        self.best = BestEpoch(monitor, config["patience"])
         callbacks: list[Callback] = [EpochSeed(config["seed"]), self.best, ProgressNotes(self.best)]
         if module.optimizer_settings.average:
             callbacks.append(MovingAverage(module.optimizer_settings.average))
-        settings = config["trainer"]
-        if config["data"]["shots"]:  # labels that chose an epoch would count against the budget
-            settings = settings | {"check_val_every_n_epoch": settings["max_epochs"]}
         self.trainer = build_trainer(settings, [*callbacks, LastCheckpoint(folder / CHECKPOINT)], folder)
 
     def run(self, data: LightningDataModule, resume: bool) -> None:
@@ -41,6 +46,7 @@ class Training:
         self.trainer.fit(self.module, datamodule=data, ckpt_path=start, weights_only=True)
         if self.best.weights:
             self.module.network.load_state_dict(self.best.weights)
+            note(f"Keeping epoch {self.best.history[self.best.best]['epoch']}.")
             if self.trainer.is_global_zero:
                 self._save_history()
 
@@ -60,11 +66,9 @@ def evaluate(
     split: Literal["validation", "test"],
     gold: Sequence[Record],
     description: Description,
-) -> tuple[Report, list[Record]]:
+) -> Report:
     """Score the datamodule's split, whose records are ``gold``. Every process must call this."""
     (trainer.test if split == "test" else trainer.validate)(module, datamodule=data, verbose=False)
     answers = module.answers()
-    breakdowns = module.metric.scorer.breakdowns(gold[: len(answers)], answers)
-    return Report(
-        description.model, description.preset, description.data, len(answers), module.scores, breakdowns
-    ), answers
+    names = description.model, description.preset, description.data
+    return Report(*names, module.scores, module.metric.scorer, gold[: len(answers)], answers)

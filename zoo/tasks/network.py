@@ -62,8 +62,10 @@ class Network(nn.Module, ABC, Generic[R, Example, Output]):
     def is_trainable(self) -> bool:
         return any(weight.requires_grad for weight in self.parameters())
 
+    def check(self, records: Sequence[R]) -> None:
+        """Refuse a whole input that the network would answer wrongly, such as one in another language."""
+
     def scorer(self, gold: Sequence[R]) -> Scorer:
-        """The scorer for these records. This is the place to refuse those that the network cannot learn or score."""
         return self.task.scorer(gold)
 
     def answer(self, records: Sequence[R], examples: Sequence[Example]) -> list[R]:

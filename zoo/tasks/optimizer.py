@@ -6,6 +6,7 @@ from typing import Literal
 
 import torch
 
+from zoo.errors import ZooError
 from zoo.tasks.network import Network
 
 
@@ -28,6 +29,10 @@ class OptimizerSettings:
     schedule: Literal["cosine", "linear", "constant"] = "cosine"
     warmup: float = 0.0
     average: float = 0.0
+
+    def __post_init__(self) -> None:
+        if min(self.lr, self.encoder_lr, self.weight_decay, self.warmup, self.average) < 0 or self.warmup > 1:
+            raise ZooError("optimizer settings cannot be negative, and warmup is a share of at most 1")
 
     def build(self, network: Network) -> torch.optim.AdamW:
         groups: dict[tuple[float, float], list[torch.Tensor]] = {}

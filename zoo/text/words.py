@@ -30,6 +30,14 @@ def words(text: str) -> list[str]:
     return [word for run in runs for word in (_chinese_tokenizer().cut(run) if HAN.match(run) else [run])]
 
 
+def language_of(text: str) -> str | None:
+    """``zh`` if Chinese characters outnumber other words, ``en`` for a few words and none of those, else None."""
+    characters, others = len(HAN.findall(text)), len(WORD.findall(HAN.sub(" ", text)))
+    if characters > others:
+        return "zh"
+    return "en" if others >= 3 and not characters else None
+
+
 def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS]
 

@@ -11,15 +11,14 @@ import psutil
 import torch
 import yaml
 
-from zoo.cli.fit import IN_SWEEP, splits_of
-from zoo.cli.sweep.plan import Job
+from zoo.cli.fit import IN_SWEEP, new_module
+from zoo.cli.settings import splits_of
+from zoo.cli.sweep.plan import Job, Row
 from zoo.console import counted, note, progress
-from zoo.encoders import FeatureCache
 from zoo.encoders.precision import best_device
 from zoo.errors import ZooError
 from zoo.files import write_text
-from zoo.runs.build import start_network
-from zoo.runs.folder import is_run, locked
+from zoo.runs.folder import is_run, locked, require_same_data
 
 BYTES_PER_JOB = 3 * 2**30
 
@@ -71,20 +70,25 @@ def _uses_gpu(job: Job) -> bool:
     return torch.cuda.is_available() and job.config["trainer"]["accelerator"] != "cpu"
 
 
+def rehearse(rows: Sequence[Row]) -> None:
+    """Read every row's data and build its network, so that a mistake stops the sweep before any training."""
+    for row in rows:
+        first = row.jobs[0]
+        splits = splits_of(first.config)
+        if is_run(first.folder):
+            require_same_data(first.folder, splits.by_name)
+        if not all(job.is_done for job in row.jobs):
+            new_module(first.config, splits)
+
+
 def _fill_cache(jobs: Sequence[Job]) -> None:
     """Encode once with every core, or jobs that start together would each encode the same texts."""
-    kinds = {
-        json.dumps(
-            [job.config["model"]["class_path"], job.config["model"]["encoder"], job.config["data"]["source"]]
-        ): job
-        for job in reversed(jobs)
-    }
+    kinds = {json.dumps([job.config["model"]["encoder"], job.config["data"]["source"]]): job for job in reversed(jobs)}
     for job in kinds.values():
         splits = splits_of(job.config)
-        network, _ = start_network(job.config["model"], splits.train, job.config["seed"])
-        network.encoder.cache = FeatureCache()
+        network = new_module(job.config, splits)[0].network
         network.to("cpu" if job.config["trainer"]["accelerator"] == "cpu" else best_device())
-        network.features([*splits.train, *splits.validation, *splits.test])
+        network.features(splits.everything)
 
 
 def _launch(job: Job, slot: int, slots: int) -> subprocess.Popen:

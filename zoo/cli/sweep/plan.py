@@ -6,21 +6,21 @@ from argparse import Namespace
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import xxhash
 import yaml
+from pydantic import BaseModel, Field, ValidationError
 
-from zoo.cli.fit import BOOTSTRAP, SPLITS, splits_of
-from zoo.cli.settings import layered_config, resolve
+from zoo.cli.fit import BOOTSTRAP
+from zoo.cli.settings import data_flags, layered_config, resolve
 from zoo.errors import ZooError
 from zoo.presets import Config
-from zoo.runs.folder import fingerprint, is_run, read_run
+from zoo.runs.build import network_class
 from zoo.tasks import Task
 
 SWEEPS = Path("sweeps")
-SWEEP_KEYS = ("seeds", "folds", "vary", "rows")
-SECTIONS = ("model", "data", "optimizer", "trainer")
+TOP_LEVEL = ("model", "data", "optimizer", "trainer", "seed", "patience", "monitor")
 
 
 @dataclass
@@ -56,61 +56,57 @@ class Plan:
     rows: list[Row]
 
 
-def make_plan(arguments: Namespace) -> Plan:
-    """Every row is checked here, so that a typo stops the sweep before any training."""
-    presets = arguments.preset.split(",") if arguments.preset else [None]
-    section = layered_config(arguments.model, presets[0], arguments.config).get("sweep", {})
-    if unknown := [key for key in section if key not in SWEEP_KEYS]:
-        raise ZooError(f"the sweep section has no setting '{unknown[0]}'; choose from {', '.join(SWEEP_KEYS)}")
-    seeds = section.get("seeds", 1) if arguments.seeds is None else arguments.seeds
-    folds = section.get("folds") if arguments.folds is None else arguments.folds
-    if seeds < 1 or (folds is not None and folds < 2):
-        raise ZooError("a sweep needs at least 1 seed, and at least 2 folds if any")
-    vary = section.get("vary", {}) | dict(map(_parse_vary, arguments.vary))
-    presets = vary.pop("preset", presets)
-    named_rows = section.get("rows") or {"": {}}
+class Design(BaseModel, extra="forbid"):
+    """The ``sweep`` section of a config."""
 
-    shared = ([f"--data={arguments.data}"] if arguments.data else []) + arguments.flags
-    drafts = []
-    for preset, (name, changes), values in product(presets, named_rows.items(), product(*vary.values())):
-        varied = dict(zip(vary, values, strict=True))
+    seeds: int = Field(1, ge=1)
+    folds: int | None = Field(None, ge=2)
+    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    rows: dict[str, dict[str, Any] | None] = Field({"": None}, min_length=1)
+
+
+def make_plan(arguments: Namespace) -> Plan:
+    design, shared, drafts = _design(arguments), data_flags(arguments), []
+    presets = design.vary.pop("preset", [None])
+    for preset, (name, changes), values in product(presets, design.rows.items(), product(*design.vary.values())):
+        varied = dict(zip(design.vary, values, strict=True))
         layered = layered_config(arguments.model, preset, arguments.config)
-        own = [_flag(key, value, layered) for key, value in ((changes or {}) | varied).items()]
-        config = resolve(layered, [*shared, *own])
-        name = ", ".join(filter(None, [preset if len(presets) > 1 else "", str(name)]))
+        config = resolve(layered, [*shared, *(_flag(key, value) for key, value in ((changes or {}) | varied).items())])
+        name = ", ".join(filter(None, [preset if len(presets) > 1 else "", name]))
         drafts.append((name or ("" if varied else config["preset"]), varied, config))
 
-    folder = arguments.out or SWEEPS / f"{drafts[0][2]['name']}-{_digest([drafts, folds])}"
-    rows = [
-        Row(name, varied, _jobs(config, seeds, folds, folder, _label(name, varied))) for name, varied, config in drafts
-    ]
+    folder = arguments.out or SWEEPS / f"{drafts[0][2]['name']}-{_digest([drafts, design.folds])}"
+    rows = [Row(name, varied, _jobs(config, design, folder, _label(name, varied))) for name, varied, config in drafts]
     if len({row.jobs[0].folder for row in rows}) < len(rows):
         raise ZooError("two rows of the sweep are the same")
-    for row in rows:
-        _check_data_unchanged(row.jobs[0])
-    return Plan(splits_of(drafts[0][2]).task, folder, rows)
+    return Plan(network_class(drafts[0][2]["model"]["class_path"]).task, folder, rows)
 
 
-def _jobs(config: Config, seeds: int, folds: int | None, folder: Path, label: str) -> list[Job]:
+def _design(arguments: Namespace) -> Design:
+    presets = arguments.preset.split(",") if arguments.preset else []
+    section = layered_config(arguments.model, next(iter(presets), None), arguments.config).get("sweep", {})
+    counts = {key: getattr(arguments, key) for key in ("seeds", "folds") if getattr(arguments, key) is not None}
+    try:
+        design = Design(**section | counts)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ZooError(f"sweep.{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+    varied = dict(map(_parse_vary, arguments.vary))
+    if len(varied) < len(arguments.vary):
+        raise ZooError("--vary names a setting twice; list all its values once")
+    design.vary |= varied | ({"preset": presets} if presets else {})
+    return design
+
+
+def _jobs(config: Config, design: Design, folder: Path, label: str) -> list[Job]:
     # The digest keeps a restarted sweep from taking runs with other settings for its own.
-    row_folder = folder / f"{re.sub(r'[^A-Za-z0-9.]+', '-', label).strip('-.')[:60]}-{_digest([config, folds])}"
+    row_folder = folder / f"{re.sub(r'[^A-Za-z0-9.]+', '-', label).strip('-.')[:60]}-{_digest([config, design.folds])}"
     jobs = []
-    for seed, fold in product(range(config["seed"], config["seed"] + seeds), range(folds or 1)):
-        data = config["data"] | ({"folds": folds, "fold": fold} if folds else {})
-        jobs.append(
-            Job(
-                config | {"seed": seed, "data": data},
-                row_folder / (f"seed{seed}-fold{fold}" if folds else f"seed{seed}"),
-            )
-        )
+    for seed, fold in product(range(config["seed"], config["seed"] + design.seeds), range(design.folds or 1)):
+        data = config["data"] | ({"folds": design.folds, "fold": fold} if design.folds else {})
+        name = f"seed{seed}-fold{fold}" if design.folds else f"seed{seed}"
+        jobs.append(Job(config | {"seed": seed, "data": data}, row_folder / name))
     return jobs
-
-
-def _check_data_unchanged(job: Job) -> None:
-    if is_run(job.folder):
-        splits = splits_of(job.config)
-        if read_run(job.folder)[1] != {split: fingerprint(getattr(splits, split)) for split in SPLITS}:
-            raise ZooError(f"{splits.settings.source} has changed since {job.folder} ran; name a new folder with --out")
 
 
 def _parse_vary(text: str) -> tuple[str, list[Any]]:
@@ -124,10 +120,9 @@ def _parse_vary(text: str) -> tuple[str, list[Any]]:
     return key, parsed
 
 
-def _flag(key: str, value: Any, config: Config) -> str:
-    if key not in (*config, *SECTIONS, "seed", "patience", "monitor") and key.partition(".")[0] not in SECTIONS:
-        key = f"model.{key}"
-    return f"--{key}={_spelt(value)}"
+def _flag(key: str, value: Any) -> str:
+    """A bare key, such as ``layers``, is a setting of the model."""
+    return f"--{'' if key.partition('.')[0] in TOP_LEVEL else 'model.'}{key}={_spelt(value)}"
 
 
 def _spelt(value: Any) -> str:

@@ -13,7 +13,7 @@ from zoo.models.p_roberta_mpot.template import Language, Prompt, Template
 from zoo.records import Stance
 from zoo.tasks import STANCE
 from zoo.tasks.network import Answer, Network
-from zoo.text.words import HAN
+from zoo.text.words import language_of
 
 LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
 
@@ -39,14 +39,16 @@ class StanceNetwork(Network[Stance, Example, Tensor]):
         self.language = language
         self.labels = StanceScorer(labels=labels)
 
-    def scorer(self, gold: Sequence[Stance]) -> StanceScorer:
-        self.classes(gold)
-        chinese = sum(bool(HAN.search(record.text)) for record in gold)
-        if (chinese if self.language == "zh" else len(gold) - chinese) < 0.2 * len(gold):
+    def check(self, records: Sequence[Stance]) -> None:
+        foreign = [record for record in records if language_of(record.text) not in (None, self.language)]
+        if len(foreign) > 0.8 * len(records):
             raise ZooError(
-                f"this model is set up for {LANGUAGE_NAMES[self.language]}, and the text at {gold[0].origin} and after "
-                "is not; `zoo list` shows the presets for Chinese and for English"
+                f"{foreign[0].origin}: this model is set up for {LANGUAGE_NAMES[self.language]}, and the input is not; "
+                "`zoo list` shows the presets for Chinese and for English"
             )
+
+    def scorer(self, gold: Sequence[Stance]) -> StanceScorer:
+        self.classes(gold)  # an unknown label stops the job before any encoding
         return self.labels
 
     def classes(self, records: Sequence[Stance]) -> Tensor:

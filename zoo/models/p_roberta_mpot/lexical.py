@@ -12,7 +12,7 @@ from zoo.records import Stance
 from zoo.text.lines import clean
 
 BUCKETS, TARGET_BUCKETS = 2**18, 2**16
-MIN_TARGET_RECORDS = 30
+MIN_TARGET_RECORDS = 10
 # The encoder reads no further either.
 MAX_CHARACTERS = 1000
 

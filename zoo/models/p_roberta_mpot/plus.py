@@ -17,7 +17,7 @@ LONGEST_GRAM = {"zh": 2, "en": 5}
 
 
 class PromptStancePlus(PromptStance):
-    """The two models train apart, or the n-grams would fit the training data first. Their scores add up in decoding.
+    """The two models train apart, or the n-grams would fit the training data first. Decoding averages them.
 
     Args:
         encoder: A masked language model.
@@ -25,7 +25,7 @@ class PromptStancePlus(PromptStance):
         template: P1 to P6, or your own text with {target}, {text} and {mask}.
         labels: Your own labels: a list, or each with its label word, its words, or its words and their weights.
         neighbours: A word2vec file, or `synonyms`: take as label words the ten nearest to each label's first word.
-        lexical_weight: The weight of the n-gram scores beside the prompt's.
+        lexical_share: The share of the n-gram scores in the mean.
         lexical_penalty: The L2 penalty of the n-gram model.
     """
 
@@ -36,17 +36,16 @@ class PromptStancePlus(PromptStance):
         template: str = "P6",
         labels: GivenWords | None = None,
         neighbours: str | None = None,
-        lexical_weight: float = 1.5,
+        lexical_share: float = 0.5,
         lexical_penalty: float = 0.1,
     ) -> None:
         super().__init__(encoder, language, template, labels, neighbours=neighbours)
         self.lexical = LexicalModel(len(self.labels.labels), LONGEST_GRAM[language], lexical_penalty)
-        self.lexical_weight = lexical_weight
+        self.lexical_share = lexical_share
 
     def adapt(self, records: Sequence[Stance]) -> None:
         self.lexical.fit(records, self.classes(records))
 
     def decode(self, output: Tensor, examples: Sequence[Example]) -> list[Answer]:
-        return super().decode(
-            output + self.lexical_weight * self.lexical([example.record for example in examples]), examples
-        )
+        lexical = self.lexical([example.record for example in examples])
+        return super().decode(output.lerp(lexical, self.lexical_share), examples)
