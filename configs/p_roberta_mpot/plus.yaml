@@ -9,6 +9,6 @@ model:
     lora_rank: 16
     max_tokens: 256
 optimizer:
-  encoder_lr: 1.2e-3
+  encoder_lr: 5.0e-4
 trainer:
   max_epochs: 4
