@@ -1,4 +1,4 @@
-# No training. The template and the offset were chosen on SemEval's validation split.
+# No training.
 base: english
 about:
   untrained: true

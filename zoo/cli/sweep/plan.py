@@ -70,8 +70,9 @@ def make_plan(arguments: Namespace) -> Plan:
     presets = design.vary.pop("preset", [None])
     for preset, (name, changes), values in product(presets, design.rows.items(), product(*design.vary.values())):
         varied = dict(zip(design.vary, values, strict=True))
-        layered = layered_config(arguments.model, preset, arguments.config)
-        config = resolve(layered, [*shared, *(_flag(key, value) for key, value in ((changes or {}) | varied).items())])
+        changes = (changes or {}) | varied
+        layered = layered_config(arguments.model, changes.pop("preset", preset), arguments.config)
+        config = resolve(layered, [*shared, *(_flag(key, value) for key, value in changes.items())])
         name = ", ".join(filter(None, [preset if len(presets) > 1 else "", name]))
         drafts.append((name or ("" if varied else config["preset"]), varied, config))
 
