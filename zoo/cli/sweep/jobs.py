@@ -1,11 +1,13 @@
 """Running a sweep's jobs, each as a ``zoo fit`` of its own."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 
 import psutil
 import torch
@@ -72,13 +74,17 @@ def _uses_gpu(job: Job) -> bool:
 
 def rehearse(rows: Sequence[Row]) -> None:
     """Read every row's data and build its network, so that a mistake stops the sweep before any training."""
-    for row in rows:
-        first = row.jobs[0]
-        splits = splits_of(first.config)
-        if is_run(first.folder):
-            require_same_data(first.folder, splits.by_name)
-        if not all(job.is_done for job in row.jobs):
-            new_module(first.config, splits)
+    notes = io.StringIO()
+    with redirect_stderr(notes):
+        for row in rows:
+            first = row.jobs[0]
+            splits = splits_of(first.config)
+            if is_run(first.folder):
+                require_same_data(first.folder, splits.by_name)
+            if not all(job.is_done for job in row.jobs):
+                new_module(first.config, splits)
+    for line in dict.fromkeys(notes.getvalue().splitlines()):  # rows share their data, and so its notes
+        note(line)
 
 
 def _fill_cache(jobs: Sequence[Job]) -> None:
