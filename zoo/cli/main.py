@@ -41,5 +41,9 @@ def run(argv: Sequence[str]) -> int:
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # By default idle OpenMP threads spin so long that training crawls as soon as other work shares the cores.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.exit(run(sys.argv[1:]))

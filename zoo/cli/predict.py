@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> None:
             shortened += hasattr(answer, "shortened")
             advance(1)
     where = f" in {arguments.output}" if arguments.output else ""
-    note(f"Answered {counted(len(records), 'record')} of {arguments.input}{where}.")
+    note(f"Answered {counted(len(records), 'record')} of {source}{where}.")
     if shortened:
         note(f"The encoder read only part of {counted(shortened, 'record')}; each says so under `shortened`.")
 
