@@ -27,7 +27,9 @@ def config(model, preset, tiny):
 @pytest.fixture
 def records(config):
     task = network_class(config["model"]["class_path"]).task
-    return read_records(sample_path(config["data"]["source"], task.name), task)[:6]
+    return read_records(sample_path(config["data"]["source"], task.name), task)[::2][
+        :6
+    ]  # enough to hold every stance label
 
 
 @pytest.fixture
