@@ -28,7 +28,6 @@ from zoo.tasks.optimizer import OptimizerSettings
 
 # Set for the jobs of a sweep, which `zoo test` must never take for the newest fit.
 IN_SWEEP = "ZOO_IN_SWEEP"
-BOOTSTRAP = "test_bootstrap.json"
 
 
 def run(arguments: Namespace) -> None:
@@ -95,7 +94,8 @@ def _fit(config: Config, arguments: Namespace) -> None:
 def _save_test(report: Report, headline: str, folder: Path) -> None:
     """With the bootstrap samples that a sweep compares. Runs on the same test records draw the same ones."""
     draws = int(run_folder.fingerprint(report.gold)["sha256"][:8], 16)
-    write_json(folder / BOOTSTRAP, resampled_scores(report.scorer, report.gold, report.answers, headline, draws))
+    samples = resampled_scores(report.scorer, report.gold, report.answers, headline, draws)
+    write_json(folder / run_folder.BOOTSTRAP, samples)
     report.save(folder, "test")
 
 

@@ -155,7 +155,7 @@ class Encoder(nn.Module):
             [self.backbone] if self.is_frozen else [self.backbone.embeddings, self.backbone.layers[: self.frozen_depth]]
         )
         nn.ModuleList(frozen).to(self.dtype)
-        total, done, started = sum(len(ids) for _, ids in texts), 0, time.monotonic()
+        total, started = sum(len(ids) for _, ids in texts), time.monotonic()
         budget = CPU_BATCH_TOKENS if self.device.type == "cpu" else GPU_BATCH_TOKENS
         with progress("Encoding", total) as advance:
             for shard in by_budget((len(ids) for _, ids in texts), SHARD_TOKENS):
@@ -164,9 +164,8 @@ class Encoder(nn.Module):
                 for batch in by_budget(map(len, ids), budget):
                     states += self._run_frozen(ids[batch])
                     advance(sum(map(len, ids[batch])))
-                if not done and self.cache:
+                if shard.start == 0:
                     self._announce(total, (time.monotonic() - started) * total / sum(map(len, ids)))
-                done += sum(map(len, ids))
                 yield dict(zip(keys, states, strict=True))
 
     @torch.no_grad()

@@ -21,7 +21,7 @@ from zoo.records import Record
 FORMAT = 1
 RUNS = Path("runs")
 CONFIG, FACTS, DESCRIPTION, CHECKPOINT = "config.yaml", "run.json", "model.json", "checkpoints/last.ckpt"
-TRAINING_INPUTS, LOCK = "training_inputs.txt", ".lock"
+TRAINING_INPUTS, BOOTSTRAP, LOCK = "training_inputs.txt", "test_bootstrap.json", ".lock"
 SHIPPED = "shipped"
 LIBRARIES = ("discourse-zoo", "torch", "lightning", "transformers", "torch-geometric")
 
@@ -87,7 +87,7 @@ def training_inputs(folder: Path) -> set[str]:
 
 def forget_test(folder: Path) -> None:
     """Test results must not outlive the weights that gave them."""
-    for name in ("test_metrics.json", "test_predictions.jsonl", "test_bootstrap.json"):
+    for name in ("test_metrics.json", "test_predictions.jsonl", BOOTSTRAP):
         (folder / name).unlink(missing_ok=True)
 
 

@@ -12,11 +12,11 @@ import xxhash
 import yaml
 from pydantic import BaseModel, Field, ValidationError
 
-from zoo.cli.fit import BOOTSTRAP
 from zoo.cli.settings import data_flags, layered_config, resolve
 from zoo.errors import ZooError
 from zoo.presets import Config
 from zoo.runs.build import network_class
+from zoo.runs.folder import BOOTSTRAP
 from zoo.tasks import Task
 
 SWEEPS = Path("sweeps")

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
-from zoo.cli.fit import BOOTSTRAP
 from zoo.cli.sweep.plan import Plan, Row
 from zoo.files import read_json, write_text
 from zoo.metrics.bootstrap import paired_interval
-from zoo.runs.folder import read_run
+from zoo.runs.folder import BOOTSTRAP, read_run
 from zoo.views.plots import plot_setting
 from zoo.views.tables import Table, percent
 
