@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from datamodules.catalogue import CORPORA
-from datamodules.formats import read_records
+from datamodules.formats import formats_of, read_files
 from datamodules.samples import SAMPLE, is_sample, sample_path
 from datamodules.splits import draw, fold_out, hold_out
 from zoo.console import counted, note
@@ -20,7 +20,6 @@ SPLIT_NAMES = {
     "test": re.compile(r"(?<![a-z])test(ing)?(data|set|[ab])?(?![a-z])|测试"),
 }
 SPLITS = tuple(SPLIT_NAMES)
-DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".tsv", ".csv", ".xlsx")
 
 
 @dataclass
@@ -67,8 +66,8 @@ class Splits:
         self.task, self.settings = task, settings
         source = settings.source
         self.corpus = CORPORA.get(source)
-        if self.corpus and self.corpus.task != task.name:
-            raise ZooError(f"{source} is a corpus for {self.corpus.task}, not for {task.name}")
+        if self.corpus and task.name not in self.corpus.tasks:
+            raise ZooError(f"{source} is a corpus for {' and '.join(self.corpus.tasks)}, not for {task.name}")
         path = sample_path(source, task.name) if is_sample(source) else Path(source)
         self.files = {} if self.corpus else files_by_split(path, task)
         self.seed, self.is_pooled = seed, settings.pooled or settings.folds is not None
@@ -80,7 +79,11 @@ class Splits:
         records = draw(self._train_and_validation[0], self.settings.shots, self.seed)
         if self.settings.extra:
             extra = Splits(self.task, DataSettings(self.settings.extra), self.seed)
-            records += draw(extra.whole_or("train"), self.settings.extra_size, self.seed)
+            held, offered = {record.split_key for record in (*self.validation, *self.test)}, extra.whole_or("train")
+            allowed = [record for record in offered if record.split_key not in held]
+            if len(allowed) < len(offered):
+                note(f"Left out {counted(len(offered) - len(allowed), 'extra record')} of validation and test groups.")
+            records += draw(allowed, self.settings.extra_size, self.seed)
         return records
 
     @property
@@ -131,11 +134,16 @@ class Splits:
         return not self.is_pooled and (bool(getattr(self.corpus, split, ())) or split in self.files)
 
     def _read(self, split: str) -> list[Record]:
-        files = [(file.fetch(), file.encoding) for file in getattr(self.corpus, split, ())]
-        files += [(path, None) for path in self.files.get(split, [])]
-        return [
-            record for path, encoding in files for record in labelled(read_records(path, self.task, encoding), path)
+        files = [
+            (path, file.encoding)
+            for file in getattr(self.corpus, split, ())
+            for path in all_files(file.fetch(), self.task)
         ]
+        files += [(path, None) for path in self.files.get(split, [])]
+        if not files:
+            return []
+        records = labelled(read_files(files, self.task), files[0][0])
+        return self.corpus.tidy(records) if self.corpus else records
 
 
 def labelled(records: list[Record], path: Path) -> list[Record]:
@@ -148,21 +156,26 @@ def labelled(records: list[Record], path: Path) -> list[Record]:
     return kept
 
 
+def all_files(source: Path, task: Task) -> list[Path]:
+    return [path for paths in files_by_split(source, task).values() for path in paths]
+
+
 def files_by_split(source: Path, task: Task) -> dict[str, list[Path]]:
     """Files under the split that their path names; under ``""`` if no path names one."""
     source = source.expanduser()
     if not source.exists():
-        names = ", ".join(name for name, corpus in CORPORA.items() if corpus.task == task.name)
+        names = ", ".join(name for name, corpus in CORPORA.items() if task.name in corpus.tasks)
         raise ZooError(f"no such file, folder or corpus: {source} (corpora for {task.name}: {names})")
     if not source.is_dir():
         return {"": [source]}
     files: dict[str, list[Path]] = {}
+    suffixes = formats_of(task).suffixes
     for path in sorted(source.rglob("*")):
         name = path.relative_to(source)
         hidden = any(part.startswith((".", "~$")) for part in name.parts)
         if (
             path.is_file()
-            and path.suffix.lower() in DATA_SUFFIXES
+            and path.suffix.lower() in suffixes
             and not hidden
             and path.stem.lower() not in ("readme", "license")
         ):
@@ -171,7 +184,7 @@ def files_by_split(source: Path, task: Task) -> dict[str, list[Path]]:
                 raise ZooError(f"the name of {path} says both {splits[0]} and {splits[1]}; rename it")
             files.setdefault("".join(splits), []).append(path)
     if not files:
-        raise ZooError(f"{source} holds no data files ({', '.join(DATA_SUFFIXES)})")
+        raise ZooError(f"{source} holds no data files ({', '.join(suffixes)})")
     if len(files) > 1 and "" in files:
         note(f"Left out, as their names say neither train, dev nor test: {', '.join(map(str, files.pop('')))}")
     return files

@@ -46,6 +46,9 @@ def _shuffled_groups(records: Sequence[Record], seed: int, needed: int) -> list[
     groups: dict[str, list[int]] = {}
     for position, record in enumerate(records):
         groups.setdefault(record.split_key, []).append(position)
+    for record in records:
+        if record.train_only:
+            groups.pop(record.split_key, None)
     if len(groups) < needed:
         raise ZooError(
             f"too few records or groups to split ({len(groups)} left, {needed} needed); "

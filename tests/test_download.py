@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from datamodules.download import CorpusFile
+from zoo.download import CorpusFile
 from zoo.errors import ZooError
 
 

@@ -1,36 +1,45 @@
 """Any supported file to records. The content decides the format, since corpora all call themselves ``.txt``."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from datamodules.formats import json_records, rr, stance, tables
+from datamodules.formats import json_records, tables
+from datamodules.formats.base import Formats, Rows
 from zoo.errors import ZooError
 from zoo.files import read_text
 from zoo.records import Record
 from zoo.tasks import Task
 
-Rows = Iterator[tuple[int, Any]]
-"""The line on which each record starts, and its fields."""
 
-TEXT_READERS: dict[str, Callable[[str, Path], Rows]] = {"argument_pairs": rr.read_columns, "stance": stance.read_table}
-TABLE_COLUMNS = {"stance": stance.COLUMNS}
+def formats_of(task: Task) -> Formats:
+    return import_module(f"{__name__}.{task.name}").FORMATS
 
 
 def read_records(path: Path, task: Task, encoding: str | None = None) -> list[Record]:
-    records = [task.record.parse(fields, f"{path}:{line}") for line, fields in _rows(path, task, encoding)]
+    return read_files([(path, encoding)], task)
+
+
+def read_files(files: Sequence[tuple[Path, str | None]], task: Task) -> list[Record]:
+    """The records of these files, each with its encoding if it is known. Some may hold none, but not all."""
+    formats = formats_of(task)
+    records = [
+        task.record.parse(fields, f"{path}:{line}")
+        for path, encoding in files
+        for line, fields in _rows(path, formats, encoding)
+    ]
     if not records:
-        raise ZooError(f"{path} holds no records")
+        raise ZooError(f"{files[0][0]} holds no records")
     return records
 
 
-def _rows(path: Path, task: Task, encoding: str | None) -> Rows:
-    if path.suffix.lower() == ".xlsx" and task.name in TABLE_COLUMNS:
-        yield from tables.read_workbook(path, TABLE_COLUMNS[task.name])
+def _rows(path: Path, formats: Formats, encoding: str | None) -> Rows:
+    if path.suffix.lower() == ".xlsx" and formats.columns:
+        yield from tables.read_workbook(path, formats.columns)
         return
     text = read_text(path, encoding)
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or json_records.looks_like_json(text):
-        for line, fields in json_records.read_objects(text, path):
-            yield line, rr.from_mlmc(fields, f"{path}:{line}") if rr.is_mlmc(fields) else fields
+        for line, value in json_records.read_objects(text, path):
+            yield from ((line, fields) for fields in formats.from_json(value, f"{path}:{line}"))
     else:
-        yield from TEXT_READERS[task.name](text, path)
+        yield from formats.read_text(text, path)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from datamodules.formats.base import Formats
 from datamodules.formats.tables import Columns, read_separated
 
 COLUMNS = Columns(
@@ -40,3 +41,6 @@ def read_table(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         if is_nlpcc and fields.get("target") in NLPCC_TARGETS:
             fields["target"] = NLPCC_TARGETS[fields["target"]]
         yield line, fields
+
+
+FORMATS = Formats(read_table, columns=COLUMNS)

@@ -2,13 +2,12 @@
 
 from argparse import Namespace
 
-from datamodules.formats import read_records
-from datamodules.sources import files_by_split
+from datamodules.formats import read_files
+from datamodules.sources import all_files
 from zoo.tasks import find_task
 
 
 def run(arguments: Namespace) -> None:
     task = find_task(arguments.task)
-    paths = [path for split in files_by_split(arguments.path, task).values() for path in split]
-    for record in [record for path in paths for record in read_records(path, task)]:
+    for record in read_files([(path, None) for path in all_files(arguments.path, task)], task):
         print(record.to_json())

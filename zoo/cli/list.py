@@ -13,5 +13,5 @@ def run(arguments: Namespace) -> None:
         about = read_preset(model, "default")["about"]
         models.append([model, about["task"], ", ".join(preset_names(model)), about["summary"]])
     Table(["--model", "task", "--preset", "finds"], models, text_columns=4).show()
-    corpora = [[name, corpus.task, corpus.summary] for name, corpus in CORPORA.items()]
+    corpora = [[name, ", ".join(corpus.tasks), corpus.summary] for name, corpus in CORPORA.items()]
     Table(["--data", "task", "holds"], corpora, text_columns=3).show()

@@ -1,6 +1,5 @@
 """``zoo score``."""
 
-import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from zoo.records import Record
 from zoo.runs.report import Report
 from zoo.tasks import ARGUMENT_PAIRS, Task, find_task
 from zoo.text.lines import clean, restore_layout
+from zoo.text.words import letters
 
 
 def run(arguments: Namespace) -> None:
@@ -52,6 +52,4 @@ def _align(gold: list[Record], predicted: list[Record], path: Path) -> list[Reco
 
 def _letters(record: Record) -> str:
     """The input less what tools tend to change: spacing, punctuation, letter case, markers and mojibake."""
-    parts = [getattr(record, field) for field in record.input_fields]
-    texts = [text for part in parts for text in ([part] if isinstance(part, str) else part)]
-    return re.sub(r"\W", "", clean(restore_layout(" ".join(texts)))).casefold()
+    return letters(clean(restore_layout(" ".join(record.texts))))

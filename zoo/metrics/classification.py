@@ -24,3 +24,7 @@ def mean_scores(confusion: np.ndarray, labels: Sequence[int]) -> dict[str, float
 def occurring(confusion: np.ndarray) -> list[int]:
     """The classes that are in the gold data or the predictions, which are those of a macro average."""
     return np.flatnonzero(confusion.sum(0) + confusion.sum(1)).tolist()
+
+
+def per_class(confusion: np.ndarray, names: Sequence[str]) -> dict[str, dict[str, float]]:
+    return {names[i]: class_scores(confusion, i) | {"records": int(confusion[i].sum())} for i in occurring(confusion)}

@@ -9,6 +9,8 @@ import numpy as np
 from zoo.records import Record
 
 R = TypeVar("R", bound=Record)
+Breakdowns = dict[str, dict[str, dict[str, Any]]]
+"""By table, then row, then column."""
 
 
 class Scorer(ABC, Generic[R]):
@@ -27,8 +29,8 @@ class Scorer(ABC, Generic[R]):
     def summarise(self, counts: np.ndarray) -> dict[str, float]:
         """Figures as fractions, the headline first."""
 
-    def breakdowns(self, gold: Sequence[R], predicted: Sequence[R]) -> dict[str, dict[str, dict[str, Any]]]:
-        """Further tables, such as one per class: table name, then row name, then column name."""
+    def breakdowns(self, gold: Sequence[R], predicted: Sequence[R]) -> Breakdowns:
+        """Further tables, such as one per class. The rows of ``baselines`` hold figures as ``summarise`` does."""
         return {}
 
     def total(self, gold: Sequence[R], predicted: Sequence[R]) -> np.ndarray:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Any
 
 import numpy as np
 
 from zoo.errors import ZooError
-from zoo.metrics.classification import accuracy, class_scores, mean_scores, occurring
-from zoo.metrics.scorer import Scorer
+from zoo.metrics.classification import accuracy, mean_scores, occurring, per_class
+from zoo.metrics.scorer import Breakdowns, Scorer
 from zoo.records.stance import AGAINST, FAVOR, NONE, STANCES, Stance, label_key
 
 # A target with fewer records has no row of its own: some corpora have a new target in every record.
@@ -45,11 +44,8 @@ class StanceScorer(Scorer[Stance]):
             **{f"macro_{name}": value for name, value in macro.items()},
         }
 
-    def breakdowns(self, gold: Sequence[Stance], predicted: Sequence[Stance]) -> dict[str, dict[str, dict[str, Any]]]:
+    def breakdowns(self, gold: Sequence[Stance], predicted: Sequence[Stance]) -> Breakdowns:
         counts = self.total(gold, predicted)
-        per_class = {
-            self.labels[i]: class_scores(counts, i) | {"records": int(counts[i].sum())} for i in occurring(counts)
-        }
         targets: dict[str, list[int]] = {}
         for position, record in enumerate(gold):
             targets.setdefault(record.target_key, []).append(position)
@@ -64,7 +60,7 @@ class StanceScorer(Scorer[Stance]):
             per_target[target] = {name: scores[name] for name in ("f_avg", "accuracy", "macro_f1")} | {
                 "records": len(group)
             }
-        return {"per_class": per_class, "per_target": per_target}
+        return {"per_class": per_class(counts, self.labels), "per_target": per_target}
 
     def _polar(self, counts: np.ndarray) -> list[int]:
         sides = [self.positions[side] for side in (FAVOR, AGAINST) if side in self.positions]

@@ -1,11 +1,10 @@
 """A review, its reply, the arguments on each side, and which answers which."""
 
-from itertools import pairwise
 from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from zoo.records.base import Record
+from zoo.records.base import MAX_CHARACTERS, Record, check_spans
 from zoo.text.lines import Sentence, read_sentences, restore_layout
 from zoo.text.sentences import Span, cut, sentence_offsets
 
@@ -13,7 +12,6 @@ Side = Literal["review", "reply"]
 SIDES: tuple[Side, Side] = ("review", "reply")
 # The table of sentence pairs grows with the product of the sides. The longest passage in RR has 188 sentences.
 MAX_SENTENCES = 1000
-MAX_CHARACTERS = 500_000
 
 
 class ArgumentPairs(Record):
@@ -47,12 +45,12 @@ class ArgumentPairs(Record):
         for side in SIDES:
             text, offsets = getattr(self, side), getattr(self, f"{side}_offsets")
             if isinstance(text, str) and offsets:
-                _check_spans(f"{side}_offsets", offsets, len(text), "character")
+                check_spans(f"{side}_offsets", offsets, len(text), "character")
             elif isinstance(text, str):
                 setattr(self, f"{side}_offsets", sentence_offsets(text))
             if self.length(side) > MAX_SENTENCES:
                 raise ValueError(f"{side}: {self.length(side):,} sentences; the limit is {MAX_SENTENCES:,}")
-            _check_spans(f"{side}_arguments", sorted(self.arguments(side)), self.length(side), "sentence")
+            check_spans(f"{side}_arguments", sorted(self.arguments(side)), self.length(side), "sentence")
         for i, j in self.pairs or []:
             if not (0 <= i < len(self.arguments("review")) and 0 <= j < len(self.arguments("reply"))):
                 raise ValueError(f"pairs: [{i}, {j}] points outside review_arguments or reply_arguments")
@@ -71,12 +69,3 @@ class ArgumentPairs(Record):
 
     def paired_spans(self) -> list[tuple[Span, Span]]:
         return [(self.arguments("review")[i], self.arguments("reply")[j]) for i, j in self.pairs or []]
-
-
-def _check_spans(field: str, spans: list[Span], length: int, unit: str) -> None:
-    for start, end in spans:
-        if not 0 <= start < end <= length:
-            raise ValueError(f"{field}: [{start}, {end}] is not a span of the {length} {unit}s")
-    for first, second in pairwise(spans):
-        if first[1] > second[0]:
-            raise ValueError(f"{field}: {list(first)} and {list(second)} overlap")

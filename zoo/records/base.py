@@ -1,13 +1,47 @@
 """What all records share."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Self
 
 import xxhash
-from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError, model_validator
 
 from zoo.errors import ZooError
+from zoo.text.sentences import Span
+from zoo.text.words import Language, language_of
+
+MAX_CHARACTERS = 500_000
+
+
+def _check_text(text: Any) -> Any:
+    text = str(text) if type(text) in (int, float) else text
+    if text is None or (isinstance(text, str) and not text.strip()):
+        raise ValueError("it is empty")
+    if isinstance(text, str) and len(text) > MAX_CHARACTERS:
+        raise ValueError(f"longer than the limit of {MAX_CHARACTERS:,} characters")
+    return text
+
+
+Text = Annotated[str, BeforeValidator(_check_text)]
+"""Neither empty nor past the limit. A spreadsheet's number counts as text."""
+
+
+def check_units(field: str, units: Sequence[str], limit: int) -> None:
+    if not 0 < len(units) <= limit:
+        raise ValueError(f"{field}: there are {len(units):,}; there must be 1 to {limit:,}")
+    if sum(map(len, units)) > MAX_CHARACTERS:
+        raise ValueError(f"{field}: longer than the limit of {MAX_CHARACTERS:,} characters")
+
+
+def check_spans(field: str, spans: list[Span], length: int, unit: str) -> None:
+    for start, end in spans:
+        if not 0 <= start < end <= length:
+            raise ValueError(f"{field}: [{start}, {end}] is not a span of the {length} {unit}s")
+    for first, second in pairwise(spans):
+        if first[1] > second[0]:
+            raise ValueError(f"{field}: {list(first)} and {list(second)} overlap")
 
 
 class Record(BaseModel):
@@ -20,6 +54,8 @@ class Record(BaseModel):
 
     id: str | int | None = None
     group: str | int | None = None
+    train_only: bool | None = None
+    """Keeps its group out of the validation and test splits that are drawn for the user."""
     _origin: str = PrivateAttr("record")
 
     @model_validator(mode="before")
@@ -57,6 +93,18 @@ class Record(BaseModel):
         return all(getattr(self, field) is not None for field in self.answer_fields)
 
     @property
+    def texts(self) -> list[str]:
+        """Every string of the input."""
+        parts = (getattr(self, field) for field in self.input_fields)
+        return [
+            text for part in parts for text in (part if isinstance(part, list) else [part]) if isinstance(text, str)
+        ]
+
+    @property
+    def written_in(self) -> Language | None:
+        return language_of(" ".join(self.texts)[:2000])
+
+    @property
     def input_key(self) -> str:
         """Equal for records with the same input."""
         return xxhash.xxh3_64_hexdigest(json.dumps([getattr(self, field) for field in self.input_fields]).encode())
@@ -91,9 +139,8 @@ def _first_problem(error: ValidationError) -> str:
     message = problem["msg"].removeprefix("Value error, ")
     if not problem["loc"]:
         return message
-    field = problem["loc"][0]
-    return (
-        f"the field '{field}' is missing"
-        if problem["type"] == "missing" and len(problem["loc"]) == 1
-        else f"{field}: {message}"
-    )
+    field, *inner = problem["loc"]
+    if problem["type"] == "missing" and not inner:
+        return f"the field '{field}' is missing"
+    place = "".join(f"[{part}]" for part in inner if isinstance(part, int))
+    return f"{field}{place}: {message}" + (f" ({inner[-1]})" if problem["type"] == "missing" else "")

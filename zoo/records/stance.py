@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import field_validator
 
-from zoo.records.base import Record
+from zoo.records.base import Record, Text
+from zoo.text.words import Language, language_of
 
 FAVOR, AGAINST, NONE = STANCES = ("favor", "against", "none")
 SPELLINGS = {
@@ -14,7 +15,6 @@ SPELLINGS = {
     AGAINST: ("con", "oppose", "反对", "反對"),
     NONE: ("non", "neutral", "neither", "中立", "中性"),
 }
-MAX_CHARACTERS = 500_000
 
 
 def label_key(label: str) -> str:
@@ -27,19 +27,9 @@ class Stance(Record):
     input_fields = ("target", "text")
     answer_fields = ("label",)
 
-    target: str
-    text: str
+    target: Text
+    text: Text
     label: str | None = None
-
-    @field_validator("target", "text", mode="before")
-    @classmethod
-    def _check_text(cls, text: Any) -> Any:
-        text = str(text) if type(text) in (int, float) else text
-        if text is None or (isinstance(text, str) and not text.strip()):
-            raise ValueError("it is empty")
-        if isinstance(text, str) and len(text) > MAX_CHARACTERS:
-            raise ValueError(f"longer than the limit of {MAX_CHARACTERS:,} characters")
-        return text
 
     @field_validator("label", mode="before")
     @classmethod
@@ -48,6 +38,11 @@ class Stance(Record):
             return label
         label = str(label).strip()
         return label_key(label) if label_key(label) in STANCES else label or None
+
+    @property
+    def written_in(self) -> Language | None:
+        """The target is often a name, in any language."""
+        return language_of(self.text)
 
     @property
     def split_key(self) -> str:

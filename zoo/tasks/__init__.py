@@ -4,9 +4,23 @@ from dataclasses import dataclass
 
 from zoo.errors import ZooError
 from zoo.metrics.argument_pairs import ArgumentPairScorer
+from zoo.metrics.argument_relation import ArgumentRelationScorer
+from zoo.metrics.discourse_relation import DiscourseRelationScorer
+from zoo.metrics.discourse_tree import DiscourseTreeScorer
+from zoo.metrics.emotion_cause import EmotionCauseScorer
+from zoo.metrics.ordering import OrderingScorer
 from zoo.metrics.scorer import Scorer
 from zoo.metrics.stance import StanceScorer
-from zoo.records import ArgumentPairs, Record, Stance
+from zoo.records import (
+    ArgumentPairs,
+    ArgumentRelation,
+    DiscourseRelation,
+    DiscourseTree,
+    EmotionCause,
+    Ordering,
+    Record,
+    Stance,
+)
 
 
 @dataclass(frozen=True)
@@ -22,8 +36,26 @@ ARGUMENT_PAIRS = Task(
     "argument_pairs", ArgumentPairs, ArgumentPairScorer, ("pair_f1", "argument_f1", "sentence_pair_f1")
 )
 STANCE = Task("stance", Stance, StanceScorer, ("f_avg", "accuracy", "macro_f1"))
+EMOTION_CAUSE = Task("emotion_cause", EmotionCause, EmotionCauseScorer, ("f1", "precision", "recall"))
+ARGUMENT_RELATION = Task("argument_relation", ArgumentRelation, ArgumentRelationScorer, ("accuracy", "macro_f1"))
+ORDERING = Task("ordering", Ordering, OrderingScorer, ("tau", "accuracy", "pmr", "pm"))
+DISCOURSE_RELATION = Task(
+    "discourse_relation",
+    DiscourseRelation,
+    DiscourseRelationScorer,
+    ("relation_macro_f1", "relation_micro_f1", "nuclearity_macro_f1", "nuclearity_micro_f1"),
+)
+DISCOURSE_TREE = Task(
+    "discourse_tree",
+    DiscourseTree,
+    DiscourseTreeScorer,
+    ("full_f1", "span_f1", "nuclearity_f1", "relation_f1", "segmentation_f1"),
+)
 
-TASKS = {task.name: task for task in (ARGUMENT_PAIRS, STANCE)}
+TASKS = {
+    task.name: task
+    for task in (ARGUMENT_PAIRS, STANCE, EMOTION_CAUSE, ARGUMENT_RELATION, ORDERING, DISCOURSE_RELATION, DISCOURSE_TREE)
+}
 
 
 def find_task(name: str) -> Task:

@@ -14,6 +14,7 @@ LABEL = re.compile(r"[\W_]*(?:[A-Za-z]?\d+(?:\.\d+)*|[A-Za-z]|[ivx]+)?[\W_]*")
 ABBREVIATION = re.compile(
     r"\b(?:eqn?s?|tab|alg|thm|lem|prop|def|app|sect?|figs?|refs?|resp|cf|pp?)\.\s*$", re.IGNORECASE
 )
+CLAUSE = re.compile(r"(?=\S)(?:[^,;:，；：。！？…]|(?<=\d)[,:](?=\d))*(?:[,;:，；：。！？…]+[”’」』）)]*)?")
 
 
 def sentence_offsets(text: str) -> list[Span]:
@@ -45,3 +46,15 @@ def cut(text: str, offsets: Sequence[Span]) -> list[str]:
         "\n" * text.count("\n", previous_end, start) + text[start:end]
         for previous_end, (start, end) in zip(previous_ends, offsets, strict=False)
     ]
+
+
+def clause_offsets(text: str) -> list[Span]:
+    """Each clause's ``[start, end)``, its closing marks included. Marks inside numbers, as in 1,000, cut nothing."""
+    offsets: list[Span] = []
+    for start, end in sentence_offsets(text):
+        for clause in CLAUSE.finditer(text, start, end):
+            if offsets and not any(map(str.isalnum, clause[0])):
+                offsets[-1] = (offsets[-1][0], clause.start() + len(clause[0].rstrip()))
+            else:
+                offsets.append((clause.start(), clause.start() + len(clause[0].rstrip())))
+    return offsets

@@ -3,11 +3,17 @@
 import logging
 import re
 import warnings
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
+Language = Literal["zh", "en"]
+LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
 HAN = re.compile(r"[\u3400-\u9fff]")
 WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
+
+WIDE = r"\u2014\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef"
+SPACE_BESIDE_WIDE = re.compile(f"(?<=[{WIDE}]) +| +(?=[{WIDE}])")
 
 STOP_WORDS = frozenset(
     """
@@ -30,7 +36,33 @@ def words(text: str) -> list[str]:
     return [word for run in runs for word in (_chinese_tokenizer().cut(run) if HAN.match(run) else [run])]
 
 
-def language_of(text: str) -> str | None:
+def unspaced(text: str) -> str:
+    """Chinese text without the spaces that a corpus puts between its words. Other text stays as it is."""
+    return SPACE_BESIDE_WIDE.sub("", text) if HAN.search(text) else text
+
+
+def joined(parts: Iterable[str]) -> str:
+    """Words or sentences as running text: with spaces in English, without in Chinese."""
+    return unspaced(" ".join(parts))
+
+
+def letters(text: str) -> str:
+    """The text less what copies tend to differ in: spacing, punctuation and letter case."""
+    return "".join(WORD.findall(text.casefold()))
+
+
+def mentions(text: str, word: str) -> bool:
+    """In any letter case or script. An English word must be whole, so that "made" does not mention "mad"."""
+    text, word = simplified(text.casefold()), simplified(word.strip().casefold())
+    return word in text if HAN.search(word) else bool(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text))
+
+
+def simplified(text: str) -> str:
+    """Traditional characters as simplified ones."""
+    return _simplifier().convert(text) if HAN.search(text) else text
+
+
+def language_of(text: str) -> Language | None:
     """``zh`` if Chinese characters outnumber other words, ``en`` for a few words and none of those, else None."""
     characters, others = len(HAN.findall(text)), len(WORD.findall(HAN.sub(" ", text)))
     if characters > others:
@@ -40,6 +72,13 @@ def language_of(text: str) -> str | None:
 
 def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS]
+
+
+@cache
+def _simplifier() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
 
 
 @cache

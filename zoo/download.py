@@ -7,10 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from zoo.console import note
 from zoo.errors import ZooError
 from zoo.files import cache_folder
+
+
+def github(repository: str, commit: str, path: str) -> str:
+    return f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}"
 
 
 @dataclass(frozen=True)
@@ -22,14 +27,18 @@ class CorpusFile:
     sha256: str | None = None
     encoding: str = "utf-8-sig"
     by_hand: bool = False
-    """The address is an odd archive or a licence page, so the user must place the file."""
+    """The address is an odd archive or a licence page, so the user must place the file, or the folder."""
+    beside: tuple["CorpusFile", ...] = ()
+    """Files that this one's reader looks for."""
 
     def fetch(self) -> Path:
+        for file in self.beside:
+            file.fetch()
         import pooch  # slow to import, and not needed to list the catalogue
 
         downloads = cache_folder() / "corpora"
         placed = Path(os.environ.get("ZOO_DATA") or downloads).expanduser() / self.path
-        if placed.is_file() and (self.by_hand or placed != downloads / self.path):
+        if placed.exists() and (self.by_hand or placed != downloads / self.path):
             if self.sha256 not in (None, pooch.file_hash(str(placed))):
                 note(f"{placed} differs from the published file, so scores may differ too.")
             return placed

@@ -1,0 +1,5 @@
+"""Discourse treebanks."""
+
+from datamodules.catalogue.corpus import Corpus
+
+CORPORA: dict[str, Corpus] = {}

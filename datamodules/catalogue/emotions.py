@@ -1,0 +1,5 @@
+"""Emotions with their causes."""
+
+from datamodules.catalogue.corpus import Corpus
+
+CORPORA: dict[str, Corpus] = {}
