@@ -1,0 +1,50 @@
+"""XML from users' files: no entity is ever expanded, and every element knows its line."""
+
+import re
+from pathlib import Path
+from typing import cast
+from xml.etree import ElementTree
+from xml.parsers.expat import ErrorString
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from zoo.errors import ZooError
+
+OPENING = re.compile(r"[\s\ufeff]*<[?!A-Za-z]")
+
+
+class Element(ElementTree.Element):
+    line: int
+
+
+def looks_like_xml(text: str) -> bool:
+    return bool(OPENING.match(text))
+
+
+def parse_xml(text: str, path: Path) -> Element:
+    """The root element. The text is already decoded, so the encoding that it declares plays no part."""
+    document = text.lstrip("\ufeff \t\n")  # XML allows nothing above its declaration
+    lines_above = text.count("\n", 0, len(text) - len(document))
+
+    def element_with_line(tag: str, attributes: dict[str, str]) -> Element:
+        element = Element(tag, attributes)
+        element.line = lines_above + expat.CurrentLineNumber
+        return element
+
+    parser = DefusedXMLParser(target=ElementTree.TreeBuilder(element_with_line))
+    expat = parser.parser
+    try:
+        parser.feed(document)
+        return parser.close()
+    except ElementTree.ParseError as error:
+        raise ZooError(f"{path}:{lines_above + error.position[0]}: broken XML: {ErrorString(error.code)}") from None
+    except DefusedXmlException:
+        line = lines_above + expat.CurrentLineNumber
+        raise ZooError(f"{path}:{line}: XML that declares an entity is not read; write its text out") from None
+
+
+def elements(root: Element, *tags: str) -> list[Element]:
+    """Those with one of these tags in any letter case, at any depth, in file order."""
+    wanted = {tag.lower() for tag in tags}
+    return [cast(Element, element) for element in root.iter() if element.tag.lower() in wanted]
