@@ -1,0 +1,68 @@
+"""The formats of sentence pairs: tables, and texts with annotated arguments."""
+
+from pathlib import Path
+from typing import Any
+
+from datamodules.formats import brat, microtexts
+from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
+from datamodules.formats.essays import Essay, as_essay, note_left_out
+from datamodules.formats.pairs import Link, labelled_pairs
+from datamodules.formats.tables import Columns, read_separated
+from datamodules.formats.xml import looks_like_xml
+from zoo.console import note
+from zoo.errors import ZooError
+
+ANNOTATION_SUFFIXES = (".ann", ".xml")
+SENTENCE = ("sentence", "text", "句子", "sent", "s", "unit", "arg", "argument", "文本", "句")
+COLUMNS = Columns(
+    {
+        "a": [f"{noun}{mark}" for mark in "1a一" for noun in SENTENCE],
+        "b": [f"{noun}{mark}" for mark in "2b二" for noun in SENTENCE],
+        "label": ("relation", "关系", "關係", "标签", "標籤", "类别", "類別", "goldlabel", "class"),
+        "id": ("编号", "序号"),
+        "group": (),
+    },
+    required=("a", "b"),
+)
+
+
+def read_text(text: str, path: Path) -> Rows:
+    if _is_annotated_elsewhere(path):
+        return
+    if brat.is_brat(text, path):
+        yield from _pairs(path, 1, *brat.read_annotations(text, path))
+    elif looks_like_xml(text):
+        for graph in microtexts.read_graphs(text, path):
+            yield from _pairs(path, *graph)
+    else:
+        yield from read_separated(text, path, COLUMNS)
+
+
+def from_json(value: Any, origin: str) -> list[Any]:
+    essay = as_essay(value, origin)
+    if essay is None:
+        return [value]
+    if essay.links is None:
+        raise ZooError(f"{origin}: this essay has no sentence labels, so it can serve for ordering alone")
+    if _is_unlinked(essay):
+        note_left_out(origin, _is_unlinked, "essay", "with no evidence for a claim")
+    return labelled_pairs(essay.sentences, essay.links)
+
+
+def _is_annotated_elsewhere(path: Path) -> bool:
+    """Both brat and the microtexts keep the bare text beside the annotations, which repeat all that we need of it."""
+    suffixes = (case(suffix) for suffix in ANNOTATION_SUFFIXES for case in (str.lower, str.upper))
+    return path.suffix.lower() == ".txt" and any(path.with_suffix(suffix).is_file() for suffix in suffixes)
+
+
+def _is_unlinked(essay: Essay) -> bool:
+    return not essay.links
+
+
+def _pairs(path: Path, line: int, units: list[str], links: list[Link]) -> Rows:
+    if not links:
+        note(f"{path}:{line}: left out this text, in which nothing supports anything.")
+    return ((line, pair) for pair in labelled_pairs(units, links))
+
+
+FORMATS = Formats(read_text, from_json, COLUMNS, (*COMMON_SUFFIXES, *ANNOTATION_SUFFIXES))

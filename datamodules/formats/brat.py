@@ -1,0 +1,51 @@
+"""Argument annotations in brat's ``.ann`` files."""
+
+import re
+from pathlib import Path
+
+from datamodules.formats.pairs import Link
+from zoo.console import note
+from zoo.errors import ZooError
+from zoo.text.words import unspaced
+
+# A discontinuous span has several offset pairs, and its pieces stand in the text with a space between them.
+UNIT = re.compile(r"(?P<id>T\d+)\s+\S+ (?P<start>\d+) \d+(?:; ?\d+ \d+)*\s+(?P<text>\S.*)")
+RELATION = re.compile(r"R\d+\s+(?P<type>\S+)\s+Arg1:(?P<premise>\S+)\s+Arg2:(?P<claim>\S+)", re.IGNORECASE)
+OTHER_ANNOTATION = re.compile(r"(?:[AEMN]\d+|#\d*|\*)\s")
+SUPPORTS, ATTACKS = {"support", "supports"}, {"attack", "attacks"}
+
+
+def is_brat(text: str, path: Path) -> bool:
+    return path.suffix.lower() == ".ann" or bool(UNIT.match(text.lstrip()))
+
+
+def read_annotations(text: str, path: Path) -> tuple[list[str], list[Link]]:
+    """The argument units in the order of the text, and the support links."""
+    spans: list[re.Match[str]] = []
+    relations: dict[int, re.Match[str]] = {}
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if span := UNIT.fullmatch(line):
+            if any(earlier["id"] == span["id"] for earlier in spans):
+                raise ZooError(f"{path}:{number}: a second span is named {span['id']}")
+            spans.append(span)
+        elif relation := RELATION.fullmatch(line):
+            relations[number] = relation
+        elif line and not OTHER_ANNOTATION.match(line):
+            raise ZooError(
+                f"{path}:{number}: expected a span (T1, type, offsets, text) or a relation (R1, type, Arg1:T1 Arg2:T2)"
+            )
+    if others := {relation["type"].lower() for relation in relations.values()} - SUPPORTS - ATTACKS:
+        note(f"{path}: read as no support: the relations {', '.join(sorted(others))}.")
+    units = {span["id"]: unspaced(span["text"]) for span in sorted(spans, key=lambda span: int(span["start"]))}
+    links = [
+        _link(relation, units, f"{path}:{number}")
+        for number, relation in relations.items()
+        if relation["type"].lower() in SUPPORTS
+    ]
+    return list(units.values()), links
+
+
+def _link(relation: re.Match[str], units: dict[str, str], origin: str) -> Link:
+    if missing := [name for name in relation.group("premise", "claim") if name not in units]:
+        raise ZooError(f"{origin}: the relation needs {missing[0]}, which is no span of this file")
+    return units[relation["premise"]], units[relation["claim"]]

@@ -1,0 +1,98 @@
+"""The JSON layouts of two corpora of Chinese essays: DiSA, which labels each sentence, and ACEA, which does not."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from datamodules.formats.json_records import read_objects
+from datamodules.formats.pairs import Link
+from zoo.console import counted, note
+from zoo.errors import ZooError
+from zoo.files import read_text
+from zoo.text.words import joined, letters
+
+CLAIMS = {"thesis", "mainidea"}
+ELEMENTS = CLAIMS | {"evidence", "introduction", "elaboration", "conclusion", "other"}
+
+
+@dataclass(frozen=True)
+class Essay:
+    paragraphs: list[list[str]]
+    links: list[Link] | None = None
+    """None where the sentences have no labels."""
+
+    @property
+    def sentences(self) -> list[str]:
+        return list(chain.from_iterable(self.paragraphs))
+
+
+class Disa(BaseModel):
+    """For each sentence: its words, its discourse element and its paragraph's number."""
+
+    sents: list[list[str]]
+    labels: list[str]
+    pid: list[int]
+
+    def essay(self, origin: str) -> Essay:
+        if not len(self.sents) == len(self.labels) == len(self.pid):
+            raise ZooError(f"{origin}: sents, labels and pid must have an item for each sentence")
+        if unknown := [label for label in self.labels if letters(label) not in ELEMENTS]:
+            note(f"{origin}: read the unknown label '{unknown[0]}' as Other.")
+        paragraphs: dict[int, list[tuple[str, str]]] = {}
+        for words, label, number in zip(self.sents, self.labels, self.pid, strict=True):
+            if sentence := joined(words).strip():
+                paragraphs.setdefault(number, []).append((sentence, letters(label)))
+        sentences = [[sentence for sentence, _ in paragraph] for paragraph in paragraphs.values()]
+        return Essay(sentences, list(_links(list(paragraphs.values()))))
+
+
+class Acea(BaseModel):
+    """Paragraphs of sentences. The corpus wraps each sentence in a list of its own."""
+
+    para: list[list[list[str] | str]]
+
+    def essay(self, origin: str) -> Essay:
+        texts = ([part if isinstance(part, str) else joined(part) for part in paragraph] for paragraph in self.para)
+        return Essay([[text.strip() for text in paragraph if text.strip()] for paragraph in texts])
+
+
+def _links(paragraphs: list[list[tuple[str, str]]]) -> Iterator[Link]:
+    """Evidence supports each claim of its paragraph; if there is none, the nearest earlier claim."""
+    claims: list[str] = []
+    for paragraph in paragraphs:
+        claims = [sentence for sentence, label in paragraph if label in CLAIMS] or claims[-1:]
+        yield from ((sentence, claim) for sentence, label in paragraph if label == "evidence" for claim in claims)
+
+
+def as_essay(value: Any, origin: str) -> Essay | None:
+    """None for a JSON value in neither layout."""
+    if not isinstance(value, dict) or not value.keys() & {"sents", "para"} or value.keys() & {"a", "sentences", "text"}:
+        return None
+    name, layout = ("DiSA", Disa) if "sents" in value else ("ACEA", Acea)
+    try:
+        return layout(**value).essay(origin)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ZooError(f"{origin}: not in {name}'s format: {problem['loc'][0]}: {problem['msg']}") from None
+
+
+def read_essays(path: Path) -> list[Essay]:
+    essays = (as_essay(value, f"{path}:{line}") for line, value in read_objects(read_text(path), path))
+    return [essay for essay in essays if essay]
+
+
+def note_left_out(origin: str, count: Callable[[Essay], int], noun: str, reason: str) -> None:
+    """Say once, for the whole file at ``origin``, how much of its essays gives no record."""
+    _note_total(Path(origin.rpartition(":")[0]).absolute(), count, noun, reason)
+
+
+@cache
+def _note_total(path: Path, count: Callable[[Essay], int], noun: str, reason: str) -> None:
+    # Readers see one JSON value at a time, so the total takes a pass of its own, which a pipe does not allow.
+    total = counted(sum(map(count, read_essays(path))), noun) if path.is_file() else f"each {noun}"
+    note(f"{path}: left out {total} {reason}.")

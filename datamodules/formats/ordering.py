@@ -1,0 +1,51 @@
+"""The formats of texts to put in order: essays, stories cut into sentences, and plain paragraphs."""
+
+from pathlib import Path
+from typing import Any
+
+from datamodules.formats import stories
+from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
+from datamodules.formats.essays import Essay, as_essay, note_left_out
+from datamodules.formats.pairs import group_of
+from datamodules.formats.tables import Columns, read_separated
+from datamodules.formats.xml import looks_like_xml
+from zoo.errors import ZooError
+
+MIN_SENTENCES = 3
+COLUMNS = Columns(
+    {
+        "text": ("paragraph", "story", "段落", "abstract", "content", "文本", "内容", "內容", "正文", "摘要"),
+        "id": ("编号", "序号"),
+        "group": (),
+    },
+    required=("text",),
+)
+
+
+def read_text(text: str, path: Path) -> Rows:
+    if stories.is_table(text):
+        return stories.read_table(text, path)
+    if path.suffix.lower() == ".csv" or COLUMNS.fields(text.lstrip().partition("\n")[0].split("\t")):
+        return read_separated(text, path, COLUMNS)
+    if looks_like_xml(text) and text.rstrip().endswith(">"):
+        raise ZooError(f"{path}: expected JSON, a table or plain text, and found markup")
+    if separator := stories.separator_of(text):
+        return stories.read_lines(text, path, separator)
+    return ((number, {"text": line.strip()}) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def from_json(value: Any, origin: str) -> list[Any]:
+    essay = as_essay(value, origin)
+    if essay is None:
+        return [value]
+    if _short_paragraphs(essay):
+        note_left_out(origin, _short_paragraphs, "paragraph", f"of fewer than {MIN_SENTENCES} sentences")
+    group = group_of(essay.sentences)
+    return [{"group": group, "sentences": part} for part in essay.paragraphs if len(part) >= MIN_SENTENCES]
+
+
+def _short_paragraphs(essay: Essay) -> int:
+    return sum(0 < len(paragraph) < MIN_SENTENCES for paragraph in essay.paragraphs)
+
+
+FORMATS = Formats(read_text, from_json, COLUMNS, (*COMMON_SUFFIXES, ".lower"))

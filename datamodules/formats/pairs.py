@@ -1,0 +1,48 @@
+"""Labelled pairs from a text whose support links are known."""
+
+import random
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+from typing import Any
+
+import xxhash
+
+from zoo.text.words import letters
+
+Link = tuple[str, str]
+"""A premise, and the claim that it supports."""
+
+
+def group_of(units: Iterable[str]) -> str:
+    """Equal for copies of a text, whatever their spacing and punctuation."""
+    return xxhash.xxh3_64_hexdigest(letters(" ".join(units)).encode())
+
+
+def labelled_pairs(units: Sequence[str], links: Sequence[Link]) -> list[dict[str, Any]]:
+    """Each link in a random direction, and half as many unlinked pairs, so that the three labels are equally common.
+
+    The unlinked pairs come from the same text, so that topic alone cannot tell. The text itself seeds the draws.
+    """
+    group = group_of(units)
+    chance = random.Random(group)
+    swapped = set(chance.sample(range(len(links)), _half(len(links), chance)))
+    pairs = [
+        (claim, premise, "b_supports_a") if position in swapped else (premise, claim, "a_supports_b")
+        for position, (premise, claim) in enumerate(links)
+    ]
+    unlinked = _unlinked(units, links, chance)[: _half(len(links), chance)]
+    pairs += [(a, b, "none") for a, b in unlinked]
+    return [{"group": group, "a": a, "b": b, "label": label} for a, b, label in pairs]
+
+
+def _half(count: int, chance: random.Random) -> int:
+    """Rounded up or down at random, so that no label gains over a corpus."""
+    return (count + chance.randrange(2)) // 2
+
+
+def _unlinked(units: Sequence[str], links: Sequence[Link], chance: random.Random) -> list[tuple[str, str]]:
+    """Every two units with words and no link, in a random order and direction."""
+    linked = set(map(frozenset, links))
+    candidates = list(permutations(dict.fromkeys(filter(letters, units)), 2))
+    chance.shuffle(candidates)
+    return list({frozenset(pair): pair for pair in candidates if frozenset(pair) not in linked}.values())

@@ -1,0 +1,54 @@
+"""Texts that come cut into sentences, one text to a line or row."""
+
+import re
+from pathlib import Path
+
+from datamodules.formats.base import Rows
+from datamodules.formats.nips import entities_beside
+from datamodules.formats.tables import HEADER_WITHIN, Columns, read_separated
+from zoo.errors import ZooError
+from zoo.records.ordering import MAX_SENTENCES
+
+END_OF_SENTENCE = re.compile("<eos>", re.IGNORECASE)
+TAB = re.compile("\t")
+NUMBERED = {f"sentence{n}": (f"句子{n}", f"sent{n}", f"inputsentence{n}") for n in range(1, MAX_SENTENCES + 1)}
+COLUMNS = Columns({**NUMBERED, "id": ("storyid", "编号", "序号"), "group": ()}, required=("sentence1",))
+HEADER = re.compile(r"(?:sent(?:ence)?|句子)[ _-]?1\W+(?:input)?(?:sent(?:ence)?|句子)[ _-]?2\b", re.IGNORECASE)
+
+
+def is_table(text: str) -> bool:
+    return any(map(HEADER.search, text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]))
+
+
+def read_table(text: str, path: Path) -> Rows:
+    """A column per sentence, as in ROCStories. A shorter story leaves the last cells empty."""
+    for line, fields in read_separated(text, path, COLUMNS):
+        cells = [fields.pop(name, "") for name in NUMBERED]
+        sentences = [cell for cell in cells if cell]
+        if "" in cells[: len(sentences) or 1]:
+            raise ZooError(f"{path}:{line}: sentence{cells.index('') + 1} is empty")
+        yield line, {**fields, "sentences": sentences}
+
+
+def separator_of(text: str) -> re.Pattern[str] | None:
+    """What stands between sentences, if anything. A tab that indents a paragraph, or strays into one, does not."""
+    if END_OF_SENTENCE.search(text):
+        return END_OF_SENTENCE
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    return TAB if 2 * sum("\t" in line for line in lines) > len(lines) else None
+
+
+def read_lines(text: str, path: Path, separator: re.Pattern[str]) -> Rows:
+    stories = {
+        number: sentences
+        for number, line in enumerate(text.split("\n"), 1)
+        if (sentences := [part.strip() for part in separator.split(line) if part.strip()])
+    }
+    if stories and all(sentences[0].isdigit() for sentences in stories.values()):
+        raise ZooError(
+            f"{path}:{min(stories)}: each line opens with a number, which is no sentence; "
+            "add a header such as id, sentence1, sentence2, or id, text"
+        )
+    entities = entities_beside(path, stories)
+    for number, sentences in stories.items():
+        yield number, {"sentences": sentences, "entities": entities.get(number)}
