@@ -1,0 +1,136 @@
+"""The files of the DISRPT shared tasks: ``.rels`` for pairs of units, and ``.tok`` for segmentation."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from datamodules.formats.base import Rows
+from zoo.errors import ZooError
+from zoo.text.words import joined, letters
+
+RELS_HEADER = re.compile(r"\s*[^\n]*\bunit1_txt\b", re.IGNORECASE)
+RELS_COLUMNS = ("doc", "unit1_txt", "unit2_txt")
+TOKEN_RANGES = re.compile(r"\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*")
+GAP, ELLIPSIS = "<*>", "…"
+
+TOK_OPENING = re.compile(r"#\s*newdoc|\d+(\t[^\t\n]*){9}$", re.IGNORECASE | re.MULTILINE)
+NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[ _]id)?\s*=?(.*)", re.IGNORECASE)
+EDU_START = re.compile(r"BeginSeg=Yes|Seg=B-seg", re.IGNORECASE)
+TOK_COLUMNS = 10
+
+
+def is_rels(text: str) -> bool:
+    return bool(RELS_HEADER.match(text.lstrip()))
+
+
+def read_rels(text: str, path: Path) -> Rows:
+    """The column ``dir`` says which unit depends on which. That is not nuclearity, so the records have none."""
+    (header_line, header), *rows = _filled_lines(text)
+    names = [name.strip().lower() for name in header.split("\t")]
+    if missing := [name for name in RELS_COLUMNS if name not in names]:
+        raise ZooError(
+            f"{path}:{header_line}: a .rels file needs tabs between its columns, and the column {missing[0]}"
+        )
+    pairs = [(line, _named_cells(row, names, f"{path}:{line}")) for line, row in rows]
+    _refuse_masked((cells["unit1_txt"] for _, cells in pairs), path)
+    seen: Counter[str] = Counter()
+    for line, cells in pairs:
+        document = cells["doc"]
+        seen[document] += 1
+        left, right = (joined(cells[f"unit{unit}_txt"].replace(GAP, ELLIPSIS).split()) for unit in (1, 2))
+        texts = {"left": left, "right": right, **_context(cells)}
+        yield line, {"id": f"{document}:{seen[document]}", "group": document, **texts, "relation": cells.get("label")}
+
+
+def _named_cells(row: str, names: list[str], origin: str) -> dict[str, str]:
+    cells = [cell.strip() for cell in row.split("\t")]
+    if len(cells) < len(names) or any(cells[len(names) :]):
+        raise ZooError(f"{origin}: {len(cells)} tab-separated cells under {len(names)} headers")
+    return dict(zip(names, cells, strict=False))
+
+
+def _context(cells: Mapping[str, str]) -> dict[str, str]:
+    """The rest of the two units' sentences. An ellipsis stands for any sentences between those."""
+    words: dict[int, str] = {}
+    units = []
+    for unit in (1, 2):
+        sentence = cells.get(f"unit{unit}_sent", "").split(" ")
+        in_sentence, in_unit = (
+            _positions(cells.get(f"{kind}{unit}_toks", ""), len(sentence)) for kind in ("s", "unit")
+        )
+        if len(in_sentence) != len(sentence) or not in_unit or not set(in_unit) <= set(in_sentence):
+            return {}
+        words |= zip(in_sentence, sentence, strict=True)
+        units.append(in_unit)
+    left, right = units
+    known = sorted(words)
+    between = []
+    for position in known:
+        if left[-1] < position <= right[0] and position - 1 not in words:
+            between.append(ELLIPSIS)
+        if left[-1] < position < right[0]:
+            between.append(words[position])
+    first, last = min(left + right), max(left + right)
+    context = {
+        "before": [words[position] for position in known if position < first],
+        "between": between,
+        "after": [words[position] for position in known if position > last],
+    }
+    return {name: joined(part) for name, part in context.items() if part}
+
+
+def _positions(ranges: str, at_most: int) -> list[int]:
+    """``3-5,9`` is 3, 4, 5 and 9. Anything else, or too many, gives none."""
+    if not TOKEN_RANGES.fullmatch(ranges):
+        return []
+    runs = [range(int(run.split("-")[0]), int(run.split("-")[-1]) + 1) for run in ranges.split(",")]
+    return [position for run in runs for position in run] if sum(map(len, runs)) <= at_most else []
+
+
+@dataclass
+class Segmented:
+    name: str
+    line: int
+    edus: list[list[str]] = field(default_factory=list)
+
+
+def is_tok(text: str) -> bool:
+    return any(TOK_OPENING.match(line) for line in text.lstrip().split("\n", 10)[:10])
+
+
+def read_tok(text: str, path: Path) -> Rows:
+    if not EDU_START.search(text):
+        raise ZooError(f"{path}: no token is marked BeginSeg=Yes, so there are no EDUs")
+    documents = [Segmented(path.stem, 1)]
+    for line, row in _filled_lines(text):
+        if opening := NEW_DOCUMENT.match(row.strip()):
+            documents.append(Segmented(opening[1].strip() or f"{path.stem}#{len(documents)}", line))
+        elif not row.startswith("#"):
+            _add_token(row.rstrip().split("\t"), documents[-1].edus, f"{path}:{line}")
+    _refuse_masked((word for document in documents for edu in document.edus for word in edu), path)
+    for document in documents if documents[0].edus else documents[1:]:
+        edus = [joined(words) for words in document.edus]
+        yield document.line, {"id": document.name, "group": document.name, "text": joined(edus), "edus": edus}
+
+
+def _add_token(cells: list[str], edus: list[list[str]], origin: str) -> None:
+    if len(cells) != TOK_COLUMNS:
+        raise ZooError(f"{origin}: expected {TOK_COLUMNS} tab-separated columns, found {len(cells)}")
+    if re.fullmatch(r"\d+[-.]\d+", cells[0]):  # a contraction, whose words follow, or a word that is only implied
+        return
+    if not edus or EDU_START.search(cells[-1]):
+        edus.append([])
+    edus[-1].append(cells[1].strip())
+
+
+def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def _refuse_masked(texts: Iterable[str], path: Path) -> None:
+    """DISRPT publishes its licensed corpora with an underscore for each character."""
+    text = "".join(texts)
+    if "_" in text and not letters(text):
+        raise ZooError(f"{path}: the text is masked with underscores; restore it from the licensed corpus first")
