@@ -25,25 +25,23 @@ TOKEN = re.compile(
       \( \s* (?P<role>root|nucleus|satellite) \b
     | \( \s* (?:span|leaf) (?P<numbers>(?:\s+\d{1,9}){1,2}) \s* \)
     | \( \s* rel2par (?P<relation>[^()]*) \)
-    | \( \s* text \s* _! (?P<text>.*?) _! \s* \) (?=\s*\))
+    | \( \s* text \s* _! (?P<text>(?:(?!\(text\s+_!).)*?) _! \s* \) (?=\s*\))
     | (?P<close>\))
     | (?P<stray>[^\s\ufeff][^\n]{0,19})
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-REFERENCE = re.compile(r"&#(\d{1,5});")
+REFERENCE = re.compile(r"&#(\d{1,4}|[1-4]\d{4});")  # short of the surrogates, which are no characters
 
 
-@dataclass
+@dataclass(eq=False)
 class Bracket:
     role: str
     line: int
-    start: int
-    """The EDUs of its tree that come before it."""
     numbers: list[int] = field(default_factory=list)
     relation: str = ""
-    text: str | None = None
-    children: list[Child] = field(default_factory=list)
+    text: str = ""
+    children: list["Bracket"] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -55,34 +53,7 @@ def is_dis(text: str) -> bool:
 
 
 def read_dis(text: str, path: Path) -> Rows:
-    trees: list[tuple[int, dict[str, Any]]] = []
-    edus: list[str] = []
-    nodes: list[Node] = []
-    opened: list[Bracket] = []
-    for line, kind, value in _tokens(text):
-        if kind == "role" and (value.lower() == "root") != bool(opened):
-            opened.append(Bracket(value, line, len(edus)))
-        elif kind in ("role", "stray") or not opened:
-            raise ZooError(f"{path}:{line}: unexpected '{value.strip()}'; check the brackets and the _! marks")
-        elif kind == "numbers":
-            opened[-1].numbers = [int(number) for number in value.split()]
-        elif kind == "relation":
-            opened[-1].relation = _unescaped(value.strip())
-        elif kind == "text":
-            opened[-1].text = _unescaped(tidied(value))
-            edus.append(opened[-1].text)
-        else:
-            closed = opened.pop()
-            nodes += _nodes(closed, len(edus), f"{path}:{closed.line}: {closed.name}")
-            if opened:
-                opened[-1].children.append(
-                    Child(closed.start, len(edus), closed.role.lower() == "nucleus", closed.relation)
-                )
-            else:
-                trees.append((closed.line, {"edus": edus, "nodes": nodes}))
-                edus, nodes = [], []
-    if opened:
-        raise ZooError(f"{path}:{opened[-1].line}: the bracket of {opened[-1].name} is never closed")
+    trees = [(brackets[-1].line, _tree(brackets, path)) for brackets in _brackets_by_tree(text, path)]
     return named_after(path, trees)
 
 
@@ -94,15 +65,52 @@ def _tokens(text: str) -> Iterator[tuple[int, str, str]]:
         yield line, kind, token[kind]
 
 
-def _nodes(bracket: Bracket, end: int, origin: str) -> list[Node]:
-    """The binary nodes of a bracket that closes after ``end`` EDUs."""
-    if bracket.text is not None and bracket.children:
-        raise ZooError(f"{origin} has both text and children")
-    if not (bracket.children or (bracket.text or "").strip()):
-        raise ZooError(f"{origin} is empty")
-    if bracket.numbers and bracket.numbers[-1] - bracket.numbers[0] + 1 != end - bracket.start:
-        raise ZooError(f"{origin} does not match its leaves, of which it has {end - bracket.start}")
-    return binarised(bracket.children, origin) if bracket.children else []
+def _brackets_by_tree(text: str, path: Path) -> Iterator[list[Bracket]]:
+    """In the order in which they close: children before their parent, and the root last."""
+    opened: list[Bracket] = []
+    closed: list[Bracket] = []
+    for line, kind, value in _tokens(text):
+        if kind == "role" and (value.lower() == "root") == (not opened):
+            opened.append(Bracket(value, line))
+        elif opened and kind == "numbers":
+            opened[-1].numbers = [int(number) for number in value.split()]
+        elif opened and kind == "relation":
+            opened[-1].relation = _unescaped(value.strip())
+        elif opened and kind == "text":
+            opened[-1].text = _unescaped(tidied(value))
+        elif opened and kind == "close":
+            closed.append(opened.pop())
+            if opened:
+                opened[-1].children.append(closed[-1])
+            else:
+                yield closed
+                closed = []
+        else:
+            raise ZooError(f"{path}:{line}: unexpected '{value.strip()}'; check the brackets and the _! marks")
+    if opened:
+        raise ZooError(f"{path}:{opened[-1].line}: the bracket of {opened[-1].name} is never closed")
+
+
+def _tree(brackets: list[Bracket], path: Path) -> dict[str, Any]:
+    edus: list[str] = []
+    nodes: list[Node] = []
+    placed: dict[Bracket, Child] = {}
+    numbered_from = next(iter(brackets[0].numbers), 1)
+    for bracket in brackets:
+        origin = f"{path}:{bracket.line}: {bracket.name}"
+        if bool(bracket.children) == bool(bracket.text.strip()):
+            raise ZooError(f"{origin} needs either a text or children")
+        if bracket.children:
+            start = placed[bracket.children[0]].start
+            nodes += binarised([placed[child] for child in bracket.children], origin)
+        else:
+            start = len(edus)
+            edus.append(bracket.text)
+        first, last = numbered_from + start, numbered_from + len(edus) - 1
+        if bracket.numbers and (bracket.numbers[0], bracket.numbers[-1]) != (first, last):
+            raise ZooError(f"{origin} is not contiguous or is misnumbered: it holds the EDUs {first} to {last}")
+        placed[bracket] = Child(start, len(edus), bracket.role.lower() == "nucleus", bracket.relation)
+    return {"edus": edus, "nodes": nodes}
 
 
 def _unescaped(text: str) -> str:
