@@ -38,10 +38,12 @@ COLUMNS = Columns(
 
 
 def read_text(text: str, path: Path) -> Rows:
+    if not text.strip():
+        raise ZooError(f"{path} is empty")
     if holds_trees(text):
         for line, fields in read_trees(text, path):
             yield from ((line, pair) for pair in relations_of(DiscourseTree.parse(fields, f"{path}:{line}")))
-    elif disrpt.is_rels(text):
+    elif disrpt.is_rels(text) or path.suffix.lower() == ".rels":
         yield from disrpt.read_rels(text, path)
     elif path.suffix.lower() == ".tok":
         raise ZooError(f"{path}: a .tok file has EDUs and no relations; take the .rels file of its corpus")

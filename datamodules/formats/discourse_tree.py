@@ -28,6 +28,8 @@ def read_trees(text: str, path: Path) -> Rows:
 
 
 def read_text(text: str, path: Path) -> Rows:
+    if not text.strip():
+        raise ZooError(f"{path} is empty")
     if holds_trees(text):
         return read_trees(text, path)
     if disrpt.is_tok(text):
@@ -36,7 +38,7 @@ def read_text(text: str, path: Path) -> Rows:
         raise ZooError(f"{path}: a .rels file {NO_TREE}")
     if path.suffix.lower() not in ("", ".txt", ".md"):  # or else a damaged tree would pass for prose
         raise ZooError(f"{path}: expected JSON, rs3, rs4, dis, CDTB's XML, DISRPT's .tok, or plain text in a .txt file")
-    return iter([(1, {"id": path.stem, "text": text})] if text.strip() else [])
+    return iter([(1, {"id": path.stem, "text": text})])
 
 
 def from_json(value: Any, origin: str) -> list[Any]:

@@ -30,9 +30,7 @@ def read_rels(text: str, path: Path) -> Rows:
     (header_line, header), *rows = _filled_lines(text)
     names = [name.strip().lower() for name in header.split("\t")]
     if missing := [name for name in RELS_COLUMNS if name not in names]:
-        raise ZooError(
-            f"{path}:{header_line}: a .rels file needs tabs between its columns, and the column {missing[0]}"
-        )
+        raise ZooError(f"{path}:{header_line}: expected a header with {missing[0]}, between tabs and with no quoting")
     pairs = [(line, _named_cells(row, names, f"{path}:{line}")) for line, row in rows]
     _refuse_masked((cells["unit1_txt"] for _, cells in pairs), path)
     seen: Counter[str] = Counter()
@@ -56,7 +54,7 @@ def _context(cells: Mapping[str, str]) -> dict[str, str]:
     words: dict[int, str] = {}
     units = []
     for unit in (1, 2):
-        sentence = cells.get(f"unit{unit}_sent", "").split(" ")
+        sentence = cells.get(f"unit{unit}_sent", "").split()
         in_sentence, in_unit = (
             _positions(cells.get(f"{kind}{unit}_toks", ""), len(sentence)) for kind in ("s", "unit")
         )
