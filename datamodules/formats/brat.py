@@ -9,7 +9,7 @@ from zoo.errors import ZooError
 from zoo.text.words import unspaced
 
 # A discontinuous span has several offset pairs, and its pieces stand in the text with a space between them.
-UNIT = re.compile(r"(?P<id>T\d+)\s+\S+ (?P<start>\d+) \d+(?:; ?\d+ \d+)*\s+(?P<text>\S.*)")
+UNIT = re.compile(r"(?P<id>T\d+)\s+\S+\s(?P<start>\d+)\s\d+(?:;\s?\d+\s\d+)*\s+(?P<text>\S.*)")
 RELATION = re.compile(r"R\d+\s+(?P<type>\S+)\s+Arg1:(?P<premise>\S+)\s+Arg2:(?P<claim>\S+)", re.IGNORECASE)
 OTHER_ANNOTATION = re.compile(r"(?:[AEMN]\d+|#\d*|\*)\s")
 SUPPORTS, ATTACKS = {"support", "supports"}, {"attack", "attacks"}

@@ -1,5 +1,6 @@
 """The formats of texts to put in order: essays, stories cut into sentences, and plain paragraphs."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,13 @@ from datamodules.formats import stories
 from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
 from datamodules.formats.essays import Essay, as_essay, note_left_out
 from datamodules.formats.pairs import group_of
-from datamodules.formats.tables import Columns, read_separated
+from datamodules.formats.tables import HEADER_WITHIN, Columns, read_separated
 from datamodules.formats.xml import looks_like_xml
 from zoo.errors import ZooError
 
 MIN_SENTENCES = 3
+SEPARATOR = re.compile(r"[\t,;|，]")
+PROSE = re.compile(r"[.!?。！？，]|[,;] ")
 COLUMNS = Columns(
     {
         "text": ("paragraph", "story", "段落", "abstract", "content", "文本", "内容", "內容", "正文", "摘要"),
@@ -23,9 +26,10 @@ COLUMNS = Columns(
 
 
 def read_text(text: str, path: Path) -> Rows:
-    if stories.is_table(text):
+    top = text.lstrip().split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+    if any(stories.COLUMNS.fields(SEPARATOR.split(line)) for line in top):
         return stories.read_table(text, path)
-    if path.suffix.lower() == ".csv" or COLUMNS.fields(text.lstrip().partition("\n")[0].split("\t")):
+    if path.suffix.lower() == ".csv" or COLUMNS.fields(top[:1]) or any(map(_is_header, top)):
         return read_separated(text, path, COLUMNS)
     if looks_like_xml(text) and text.rstrip().endswith(">"):
         raise ZooError(f"{path}: expected JSON, a table or plain text, and found markup")
@@ -42,6 +46,12 @@ def from_json(value: Any, origin: str) -> list[Any]:
         note_left_out(origin, _short_paragraphs, "paragraph", f"of fewer than {MIN_SENTENCES} sentences")
     group = group_of(essay.sentences)
     return [{"group": group, "sentences": part} for part in essay.paragraphs if len(part) >= MIN_SENTENCES]
+
+
+def _is_header(line: str) -> bool:
+    """Of several columns, one of them the text. A title such as "Images, text, and sound" is none."""
+    cells = SEPARATOR.split(line)
+    return len(cells) > 1 and not PROSE.search(line) and COLUMNS.fields(cells) is not None
 
 
 def _short_paragraphs(essay: Essay) -> int:

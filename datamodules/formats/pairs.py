@@ -1,6 +1,7 @@
 """Labelled pairs from a text whose support links are known."""
 
 import random
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import Any
@@ -15,7 +16,7 @@ Link = tuple[str, str]
 
 def group_of(units: Iterable[str]) -> str:
     """Equal for copies of a text, whatever their spacing and punctuation."""
-    return xxhash.xxh3_64_hexdigest(letters(" ".join(units)).encode())
+    return xxhash.xxh3_64_hexdigest(letters(unicodedata.normalize("NFC", " ".join(units))).encode())
 
 
 def labelled_pairs(units: Sequence[str], links: Sequence[Link]) -> list[dict[str, Any]]:

@@ -5,19 +5,15 @@ from pathlib import Path
 
 from datamodules.formats.base import Rows
 from datamodules.formats.nips import entities_beside
-from datamodules.formats.tables import HEADER_WITHIN, Columns, read_separated
+from datamodules.formats.tables import QUOTED, Columns, read_separated
+from zoo.console import counted, note
 from zoo.errors import ZooError
 from zoo.records.ordering import MAX_SENTENCES
 
 END_OF_SENTENCE = re.compile("<eos>", re.IGNORECASE)
 TAB = re.compile("\t")
 NUMBERED = {f"sentence{n}": (f"句子{n}", f"sent{n}", f"inputsentence{n}") for n in range(1, MAX_SENTENCES + 1)}
-COLUMNS = Columns({**NUMBERED, "id": ("storyid", "编号", "序号"), "group": ()}, required=("sentence1",))
-HEADER = re.compile(r"(?:sent(?:ence)?|句子)[ _-]?1\W+(?:input)?(?:sent(?:ence)?|句子)[ _-]?2\b", re.IGNORECASE)
-
-
-def is_table(text: str) -> bool:
-    return any(map(HEADER.search, text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]))
+COLUMNS = Columns({**NUMBERED, "id": ("storyid", "编号", "序号"), "group": ()}, required=("sentence1", "sentence2"))
 
 
 def read_table(text: str, path: Path) -> Rows:
@@ -42,13 +38,22 @@ def read_lines(text: str, path: Path, separator: re.Pattern[str]) -> Rows:
     stories = {
         number: sentences
         for number, line in enumerate(text.split("\n"), 1)
-        if (sentences := [part.strip() for part in separator.split(line) if part.strip()])
+        if (sentences := _sentences(line, separator))
     }
     if stories and all(sentences[0].isdigit() for sentences in stories.values()):
         raise ZooError(
             f"{path}:{min(stories)}: each line opens with a number, which is no sentence; "
             "add a header such as id, sentence1, sentence2, or id, text"
         )
+    if uncut := [number for number, sentences in stories.items() if len(sentences) == 1]:
+        note(f"Read as one sentence: {counted(len(uncut), 'line')} with no separator, the first at {path}:{uncut[0]}.")
     entities = entities_beside(path, stories)
     for number, sentences in stories.items():
         yield number, {"sentences": sentences, "entities": entities.get(number)}
+
+
+def _sentences(line: str, separator: re.Pattern[str]) -> list[str]:
+    parts = [part.strip() for part in separator.split(line)]
+    if separator is TAB:  # a spreadsheet quotes some of the cells that it saves
+        parts = [part[1:-1].replace('""', '"') if QUOTED.fullmatch(part) else part for part in parts]
+    return [part for part in parts if part]
