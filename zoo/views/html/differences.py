@@ -1,0 +1,60 @@
+"""Whether an answer is wrong, and in which of its parts."""
+
+from collections.abc import Callable, Hashable
+from itertools import chain, pairwise
+from typing import Any
+
+from zoo import records
+from zoo.metrics.discourse_tree import DiscourseTreeScorer, _offsets, original_parseval
+from zoo.metrics.scorer import Scorer
+from zoo.views.reading.exchange import linked_blocks
+from zoo.views.reading.paragraph import sentences
+
+Facts = dict[Hashable, Hashable]
+"""For each part that a view can mark, what the other record must say too."""
+
+
+def is_wrong(gold: records.Record, answer: records.Record, scorer: Scorer) -> bool:
+    """Whether it counts otherwise than the gold record would."""
+    if isinstance(gold, records.ArgumentPairs):  # no view shows the single sentence pairs
+        gold, answer = (record.model_copy(update={"sentence_pairs": None}) for record in (gold, answer))
+    return bool((scorer.count(gold, answer) != scorer.count(gold, gold)).any())
+
+
+def differing(record: records.Record, other: records.Record, scorer: Scorer) -> set[Hashable]:
+    """The parts of ``record`` that ``other`` lacks. A single label has no parts."""
+    if (facts_of := FACTS.get(type(record))) is None:
+        return set()
+    agreed = set(facts_of(other, scorer).values())
+    return {part for part, fact in facts_of(record, scorer).items() if fact not in agreed}
+
+
+def _arguments(record: records.ArgumentPairs, _: Scorer) -> Facts:
+    return {
+        (block.side, block.span): (block.side, block.span, *(partner.span for partner in block.partners))
+        for block in chain(*linked_blocks(record))
+        if block.number
+    }
+
+
+def _causes(record: records.EmotionCause, _: Scorer) -> Facts:
+    return {cause: cause for cause in record.causes or []}
+
+
+def _places(record: records.Ordering, _: Scorer) -> Facts:
+    return {place: (place, "".join(text.split())) for place, _, text in sentences(record)}
+
+
+def _spans(tree: records.DiscourseTree, scorer: DiscourseTreeScorer) -> Facts:
+    """By characters, as the two trees may have other EDUs."""
+    facts: Facts = {(start, start + 1): place for start, place in enumerate(pairwise(_offsets(tree)))}
+    units = zip(tree.nodes or [], scorer._units(tree, original_parseval), strict=True)
+    return facts | {(node.start, node.end): unit for node, unit in units}
+
+
+FACTS: dict[type[records.Record], Callable[[Any, Any], Facts]] = {
+    records.ArgumentPairs: _arguments,
+    records.EmotionCause: _causes,
+    records.Ordering: _places,
+    records.DiscourseTree: _spans,
+}

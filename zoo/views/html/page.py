@@ -1,0 +1,52 @@
+"""The templates, what they may call, and the page of answers."""
+
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from zoo import records
+from zoo.console import counted
+from zoo.views.html.lanes import lanes
+from zoo.views.reading import causes, exchange, extras, outline, paragraph, wording
+
+VIEWS: dict[type[records.Record], str] = {
+    records.ArgumentPairs: "argument_pairs.html",
+    records.Stance: "stance.html",
+    records.EmotionCause: "emotion_cause.html",
+    records.ArgumentRelation: "argument_relation.html",
+    records.Ordering: "ordering.html",
+    records.DiscourseRelation: "discourse_relation.html",
+    records.DiscourseTree: "discourse_tree.html",
+    records.Record: "record.html",
+}
+"""Each has the macros ``legend()`` and ``view(answer, anchor, differing)``. ``anchor`` opens the ids that a view
+needs, and ``differing`` holds the parts to mark on the page of errors."""
+
+
+def write_page(answers: Iterable[records.Record], file: TextIO, title: str) -> None:
+    """Each answer is written before the next is asked for."""
+    file.writelines(TEMPLATES.get_template("page.html").generate(answers=answers, title=title, anchor="answer"))
+
+
+def view_of(record: records.Record) -> str:
+    return next(name for kind, name in VIEWS.items() if isinstance(record, kind))
+
+
+def _printable(value: Any) -> Any:
+    """Markup, which is a subclass of ``str``, has been through here already."""
+    return wording.printable(value) if type(value) is str else value
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__, "."),
+    autoescape=True,
+    finalize=_printable,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters.update(percentage=wording.percentage, counted=counted)
+TEMPLATES.globals.update(view_of=view_of, lanes=lanes, wording=wording, extras=extras)
+TEMPLATES.globals.update(causes=causes, exchange=exchange, outline=outline.outline, paragraph=paragraph)

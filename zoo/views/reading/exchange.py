@@ -1,0 +1,95 @@
+"""A review beside its reply. Both keep their order, and as many pairs as that allows share a row."""
+
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from zoo.records.argument_pairs import SIDES, ArgumentPairs, Side
+from zoo.text.lines import restore_layout
+from zoo.text.sentences import Span, cut
+from zoo.text.words import joined
+from zoo.views.reading.extras import extra, item_chances
+
+POSITIONS = TypeAdapter(list[int])
+NOUNS = {"review": "Point", "reply": "Response"}
+VERBS = {"review": "answered by", "reply": "answers"}
+
+
+@dataclass(eq=False)
+class Block:
+    """An argument, or the text between two of them."""
+
+    side: Side
+    span: Span
+    text: str
+    shortened: bool
+    number: int | None
+    """Counts the arguments of its side from 1."""
+    partners: dict["Block", float | None] = field(default_factory=dict, repr=False)
+    """The arguments that it is paired with, each with the model's confidence."""
+
+    @property
+    def name(self) -> str:
+        return f"{NOUNS[self.side]} {self.number}"
+
+    @property
+    def status(self) -> str:
+        if self.partners:
+            return VERBS[self.side]
+        return "unanswered" if self.side == "review" else "answers no point"
+
+    @property
+    def point(self) -> "Block":
+        """The review's argument that it is, or first answers."""
+        return self if self.side == "review" else next(iter(self.partners), self)
+
+
+class Row(NamedTuple):
+    review: list[Block]
+    reply: list[Block]
+    paired: bool
+
+
+def exchange(record: ArgumentPairs) -> list[Row]:
+    review, reply = linked_blocks(record)
+    matcher = SequenceMatcher(None, review, [block.point for block in reply], autojunk=False)
+    rows = []
+    for kind, review_start, review_end, reply_start, reply_end in matcher.get_opcodes():
+        left, right = review[review_start:review_end], reply[reply_start:reply_end]
+        if kind == "equal":
+            rows += [Row([point], [response], paired=True) for point, response in zip(left, right, strict=True)]
+        else:
+            rows.append(Row(left, right, paired=False))
+    return rows
+
+
+def tally(record: ArgumentPairs) -> str:
+    answered, points = len({point for point, _ in record.pairs or []}), len(record.arguments("review"))
+    return f"Points answered: {answered} of {points}"
+
+
+def linked_blocks(record: ArgumentPairs) -> tuple[list[Block], list[Block]]:
+    review, reply = (_blocks(record, side) for side in SIDES)
+    pairs = record.paired_spans()
+    chances = item_chances(record, "pairs", pairs)
+    for pair in sorted(pairs):
+        point, response = review[pair[0]], reply[pair[1]]
+        point.partners[response] = response.partners[point] = chances.get(pair)
+    return list(review.values()), list(reply.values())
+
+
+def _blocks(record: ArgumentPairs, side: Side) -> dict[Span, Block]:
+    # Not `record.sentences`, whose cleaning would turn Chinese punctuation into English.
+    text = getattr(record, side)
+    sentences = cut(text, getattr(record, f"{side}_offsets")) if isinstance(text, str) else text
+    numbers = {span: number for number, span in enumerate(sorted(record.arguments(side)), 1)}
+    shortened = set(extra(record, POSITIONS, "shortened", side) or [])
+    edges = sorted({0, len(sentences), *(edge for span in numbers for edge in span)})
+    blocks = {}
+    for span in pairwise(edges):
+        passage = restore_layout(joined(sentences[slice(*span)])).strip()
+        blocks[span] = Block(side, span, passage, not shortened.isdisjoint(range(*span)), numbers.get(span))
+    return blocks
