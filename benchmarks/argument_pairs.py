@@ -20,7 +20,7 @@ from datamodules.module import RecordDataModule
 from zoo.cli.settings import layered_config, resolve
 from zoo.encoders import FeatureCache, pretrained
 from zoo.runs import weights
-from zoo.runs.build import start_network
+from zoo.runs.start import start_network
 from zoo.runs.training import Training
 from zoo.tasks import ARGUMENT_PAIRS
 from zoo.tasks.module import TaskModule

@@ -19,7 +19,7 @@ from zoo.encoders import FeatureCache, pretrained
 from zoo.models.p_roberta_mpot.label_words import OUR_WORDS
 from zoo.records.stance import STANCES
 from zoo.runs import weights
-from zoo.runs.build import start_network
+from zoo.runs.start import start_network
 from zoo.runs.training import Training
 from zoo.tasks.module import TaskModule
 from zoo.tasks.optimizer import OptimizerSettings

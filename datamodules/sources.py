@@ -1,7 +1,7 @@
 """From what ``--data`` names to records in splits."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -37,6 +37,7 @@ class DataSettings:
         shots: Train on this many records, drawn by seed. No validation label then chooses an epoch: the last is kept.
         extra: A second corpus, file or folder, that joins the training data: its training split, if it has one.
         extra_size: Take only this many records of it.
+        variants: Harder forms of the test split to score too, such as `seeded_swap` or `raw_text`.
     """
 
     source: str = SAMPLE
@@ -49,6 +50,7 @@ class DataSettings:
     shots: int | None = None
     extra: str | None = None
     extra_size: int | None = None
+    variants: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if min(self.batch_size, self.eval_batch_size) < 1 or not 0 < self.held_out < 0.5:
@@ -160,6 +162,24 @@ def all_files(source: Path, task: Task) -> list[Path]:
     return [path for paths in files_by_split(source, task).values() for path in paths]
 
 
+def data_files(source: Path, task: Task) -> list[Path]:
+    """The file itself, or those under the folder that the task can read, by name."""
+    if not source.is_dir():
+        return [source]
+    suffixes = formats_of(task).suffixes
+    paths = [
+        path
+        for path in sorted(source.rglob("*"))
+        if path.is_file()
+        and path.suffix.lower() in suffixes
+        and path.stem.lower() not in ("readme", "license")
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
+    ]
+    if not paths:
+        raise ZooError(f"{source} holds no data files ({', '.join(suffixes)})")
+    return paths
+
+
 def files_by_split(source: Path, task: Task) -> dict[str, list[Path]]:
     """Files under the split that their path names; under ``""`` if no path names one."""
     source = source.expanduser()
@@ -169,22 +189,13 @@ def files_by_split(source: Path, task: Task) -> dict[str, list[Path]]:
     if not source.is_dir():
         return {"": [source]}
     files: dict[str, list[Path]] = {}
-    suffixes = formats_of(task).suffixes
-    for path in sorted(source.rglob("*")):
-        name = path.relative_to(source)
-        hidden = any(part.startswith((".", "~$")) for part in name.parts)
-        if (
-            path.is_file()
-            and path.suffix.lower() in suffixes
-            and not hidden
-            and path.stem.lower() not in ("readme", "license")
-        ):
-            splits = [split for split, pattern in SPLIT_NAMES.items() if pattern.search(str(name).lower())]
-            if len(splits) > 1:
-                raise ZooError(f"the name of {path} says both {splits[0]} and {splits[1]}; rename it")
-            files.setdefault("".join(splits), []).append(path)
-    if not files:
-        raise ZooError(f"{source} holds no data files ({', '.join(suffixes)})")
+    for path in data_files(source, task):
+        splits = [
+            split for split, pattern in SPLIT_NAMES.items() if pattern.search(str(path.relative_to(source)).lower())
+        ]
+        if len(splits) > 1:
+            raise ZooError(f"the name of {path} says both {splits[0]} and {splits[1]}; rename it")
+        files.setdefault("".join(splits), []).append(path)
     if len(files) > 1 and "" in files:
         note(f"Left out, as their names say neither train, dev nor test: {', '.join(map(str, files.pop('')))}")
     return files

@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import re
@@ -12,6 +13,9 @@ from hypothesis import settings
 
 from datamodules.samples import SAMPLES
 from zoo.cli.main import run
+from zoo.presets import CONFIGS, read_preset
+from zoo.runs.build import network_class
+from zoo.text.words import token_offsets
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -61,6 +65,50 @@ def tiny(tiny_bert):
     """Flags that make any preset small and quick."""
     encoder = {"name": tiny_bert, "layer": "null", "top_layers": 2, "precision": "float32"}
     return [*(f"--model.encoder.{key}={value}" for key, value in encoder.items()), "--trainer.max_epochs=1"]
+
+
+@pytest.fixture(scope="session")
+def companions(tiny, tmp_path_factory):
+    """The folders of a tiny tagger and a tiny BSAI that uses it, so that no test needs the real encoder."""
+    folder = tmp_path_factory.mktemp("companions")
+    texts = [json.loads(line)["sentences"][0] for line in SAMPLES["ordering"].read_text("utf-8").splitlines()[:20]]
+    records = []
+    for text in texts:
+        rest = len(token_offsets(text)) - 3
+        records.append(
+            {"text": text, "functions": ["subject", None, "object", *[None] * rest], "roles": [[2, 1, 3, *[0] * rest]]}
+        )
+    (folder / "parses.jsonl").write_text("\n".join(map(json.dumps, records)))
+    tagger = ["--config", CONFIGS / "syntax_tagger/tagger.yaml", "--data", folder / "parses.jsonl", "--model.size=16"]
+    tagger += ["--trainer.max_epochs=12", "--optimizer.lr=0.02"]
+    bsai = ["--model=bsai", "--model.size=16", f"--model.syntax={folder / 'tagger'}", "--optimizer.lr=0.02"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ZOO_CACHE", str(folder / "cache"))
+        for name, flags in (("tagger", tagger), ("bsai", bsai)):
+            assert run([str(flag) for flag in ("fit", *tiny, *flags, "--out", folder / name)]) == 0
+    return folder
+
+
+@pytest.fixture
+def small(tiny, request):
+    """Flags that make a preset small, quick, and free of shipped companions and extras."""
+
+    def flags(model, preset="default"):
+        settings, more = read_preset(model, preset)["model"], []
+        known = inspect.signature(network_class(settings["class_path"])).parameters
+        if "syntax" in known and settings.get("syntax") != "plain":
+            more.append(f"--model.syntax={request.getfixturevalue('companions') / 'tagger'}")
+        if "arguments" in known:
+            more.append(f"--model.arguments={request.getfixturevalue('companions') / 'bsai'}")
+        if "inference" in known:
+            more += ["--model.inference.size=24", "--model.inference.heads=2"]
+        if model == "bsai" and "size" in known:
+            more.append("--model.size=32")
+        if model == "kag_ece":
+            more.append("--model.graph=sample")
+        return [*tiny, *more]
+
+    return flags
 
 
 @dataclass

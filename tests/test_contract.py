@@ -12,7 +12,8 @@ from datamodules.samples import sample_path
 from zoo.cli.settings import layered_config, resolve
 from zoo.encoders import FeatureCache
 from zoo.presets import is_untrained, model_names, preset_names
-from zoo.runs.build import network_class, start_network
+from zoo.runs.build import network_class
+from zoo.runs.start import start_network
 
 pytestmark = pytest.mark.parametrize(
     ("model", "preset"), [(model, preset) for model in model_names() for preset in preset_names(model)]
@@ -20,8 +21,8 @@ pytestmark = pytest.mark.parametrize(
 
 
 @pytest.fixture
-def config(model, preset, tiny):
-    return resolve(layered_config(model, preset, []), tiny)
+def config(model, preset, small):
+    return resolve(layered_config(model, preset, []), small(model, preset))
 
 
 @pytest.fixture
@@ -43,13 +44,20 @@ def trainable(model, preset):
         pytest.skip("this preset has nothing to train")
 
 
-def train(network, records, steps):
+@torch.no_grad()
+def headline(network, records, examples):
+    return network.scorer(records).score(records, network.answer(records, examples))[network.task.headlines[0]]
+
+
+def train(network, records, steps, enough=None):
     examples = network.features(records)
     if not network.is_trainable:
         return examples
     optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=4e-3)
     network.eval()
-    for _ in range(steps):
+    for step in range(steps):
+        if enough and step % 20 == 19 and headline(network, records, examples) >= enough:
+            break
         optimizer.zero_grad()
         network.loss(network(examples), records).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -72,12 +80,21 @@ def assert_same(first, second):
     assert flat(first) == pytest.approx(flat(second), abs=3e-4)
 
 
-def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, preset, tiny, records):
+def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, preset, small, records):
     Path("data").mkdir()
     for split in ("train", "dev", "test"):
         Path(f"data/{split}.jsonl").write_text("\n".join(record.to_json() for record in records), encoding="utf-8")
     fitted = zoo(
-        "fit", "--model", model, "--preset", preset, "--data=data", "--out=run", "--json", "--data.pooled=false", *tiny
+        "fit",
+        "--model",
+        model,
+        "--preset",
+        preset,
+        "--data=data",
+        "--out=run",
+        "--json",
+        "--data.pooled=false",
+        *small(model, preset),
     ).json()
     before_saving = [
         json.loads(line) for line in Path("run/validation_predictions.jsonl").read_text("utf-8").splitlines()
@@ -92,10 +109,7 @@ def test_trains_through_the_command_and_loads_with_the_same_answers(zoo, model, 
 
 
 def test_overfits_a_few_examples(trainable, network, records):
-    examples = train(network, records, steps=120)
-    with torch.no_grad():
-        scores = network.scorer(records).score(records, network.answer(records, examples))
-    assert scores[network.task.headlines[0]] >= 0.9
+    assert headline(network, records, train(network, records, steps=120, enough=0.9)) >= 0.9
 
 
 def test_every_trainable_weight_gets_a_gradient(trainable, network, records):

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 import torch
@@ -14,8 +14,13 @@ from zoo.layers import (
     AttentionPooling,
     BiLSTM,
     BioTagger,
+    CoAttention,
+    GraphRecurrentNetwork,
+    Items,
     PairTable,
+    Pointer,
     RelationalGraphConv,
+    SelfAttention,
     block_means,
     max_pool,
     mean_pool,
@@ -119,3 +124,65 @@ def test_graph_convolution_matches_torch_geometric(edge_count):
     theirs.load_state_dict({"weight": weight, "root": ours.own.weight.T, "bias": ours.own.bias})
     graph = torch.randn(7, 4), torch.randint(7, (2, edge_count)), torch.randint(3, (edge_count,))
     assert_close(ours(*graph), theirs(*graph))
+
+
+def test_sequences_of_very_different_lengths_get_the_states_that_they_get_alone():
+    lengths = torch.tensor([2, 90, 3, 1, 40, 2, 5, 3, 2, 88])
+    inputs = torch.randn(int(lengths.sum()), 4)
+    for layer in (BiLSTM(4, 6), SelfAttention(4, 2)):
+        alone = [layer(rows, torch.tensor([len(rows)])) for rows in inputs.split(lengths.tolist())]
+        assert_close(layer(inputs, lengths), torch.cat(alone))
+
+
+def test_self_attention_matches_multihead_attention():
+    ours, theirs, inputs = SelfAttention(6, 3), nn.MultiheadAttention(6, 3, batch_first=True), torch.randn(3, 5, 6)
+    theirs.in_proj_weight, theirs.out_proj = ours.project.weight, ours.output
+    real = length_mask(LENGTHS, 5)
+    assert_close(ours(inputs[real], LENGTHS), theirs(inputs, inputs, inputs, key_padding_mask=~real)[0][real])
+
+
+def test_co_attention_matches_the_formula():
+    a, b, b_lengths = torch.randn(9, 4), torch.randn(7, 4), torch.tensor([2, 4, 1])
+    pairs = list(zip(a.split(LENGTHS.tolist()), b.split(b_lengths.tolist()), strict=True))
+    aligned_a, aligned_b = CoAttention()(a, LENGTHS, b, b_lengths)
+    assert_close(aligned_a, torch.cat([(x @ y.T).softmax(1) @ y for x, y in pairs]))
+    assert_close(aligned_b, torch.cat([(y @ x.T).softmax(1) @ x for x, y in pairs]))
+
+
+def test_grn_matches_a_loop_over_edges():
+    grn, x, y = GraphRecurrentNetwork(4, 3, labels=2, label_size=2, rounds=3), torch.randn(3, 4), torch.randn(2, 3)
+    links, mentions = [(0, 1), (1, 0), (2, 1)], [(0, 0, 1), (1, 0, 0), (2, 1, 1)]
+
+    def gated(layer, sender, receiver, label):
+        label = grn.labels.weight[label]
+        return layer.gate(torch.cat([receiver, sender, label])).sigmoid() * torch.cat([sender, label])
+
+    s, e, g = torch.zeros(3, 4), torch.zeros(2, 3), torch.zeros(4)
+    for _ in range(3):
+        plain, to_sentence, to_entity = torch.zeros(3, 4), torch.zeros(3, 5), torch.zeros(2, 6)
+        for sender, receiver in links:
+            plain[receiver] += s[sender]
+        for i, j, label in mentions:
+            to_sentence[i] += gated(grn.to_sentences, e[j], s[i], label)
+            to_entity[j] += gated(grn.to_entities, s[i], e[j], label)
+        s, e, g = (
+            grn.sentence_cell(torch.cat([x, plain, to_sentence, g.expand(3, -1)], 1), s),
+            grn.entity_cell(torch.cat([y, to_entity, g.expand(2, -1)], 1), e),
+            grn.global_cell(torch.cat([s.mean(0), e.mean(0)]), g),
+        )
+    assert_close(grn(x, y, torch.tensor(links).T, torch.tensor(mentions).T), (s, g[None]))
+
+
+@given(st.integers(0, 1000), st.booleans())
+def test_a_wide_beam_holds_every_order_with_its_probability(seed, with_evidence):
+    torch.manual_seed(seed)
+    pointer, counts = randomised(Pointer(3, 2)), torch.tensor([4, 1, 3])
+    evidence = torch.randn(2, 3, 4, 4) if with_evidence else []
+    items = Items(torch.randn(3, 4, 3), torch.randn(3, 4, 2), torch.randn(3, 3), counts, *evidence)
+    orders, totals = pointer.search(items, width=24)
+    forced = torch.stack([pointer(items, orders[:, beam]) for beam in range(24)], dim=1)
+    assert_close(forced[totals.isfinite()], totals[totals.isfinite()], atol=1e-4, rtol=1e-4)
+    assert_close(totals.exp().sum(1), torch.ones(3))
+    for row, count in enumerate(counts.tolist()):
+        found = orders[row, totals[row].isfinite(), :count].tolist()
+        assert sorted(map(tuple, found)) == list(permutations(range(count)))

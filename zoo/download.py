@@ -31,6 +31,11 @@ class CorpusFile:
     beside: tuple["CorpusFile", ...] = ()
     """Files that this one's reader looks for."""
 
+    @property
+    def is_at_hand(self) -> bool:
+        folders = (os.environ.get("ZOO_DATA"), cache_folder() / "corpora")
+        return any((Path(folder).expanduser() / self.path).exists() for folder in folders if folder)
+
     def fetch(self) -> Path:
         for file in self.beside:
             file.fetch()
@@ -39,7 +44,7 @@ class CorpusFile:
         downloads = cache_folder() / "corpora"
         placed = Path(os.environ.get("ZOO_DATA") or downloads).expanduser() / self.path
         if placed.exists() and (self.by_hand or placed != downloads / self.path):
-            if self.sha256 not in (None, pooch.file_hash(str(placed))):
+            if self.sha256 and self.sha256 != pooch.file_hash(str(placed)):
                 note(f"{placed} differs from the published file, so scores may differ too.")
             return placed
         advice = f"put {placed.name} in {placed.parent}"

@@ -1,11 +1,15 @@
 """Reading users' text, and writing files so that a kill never leaves half of one."""
 
+import codecs
+import io
 import json
 import os
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +21,20 @@ from zoo.errors import ZooError
 
 # What Chinese and English text is saved in. With other candidates, a damaged file passes for Greek.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
+OPENING_BYTES = 1 << 20
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("ZOO_CACHE") or platformdirs.user_cache_dir("discourse-zoo")).expanduser()
+
+
+def detect_encoding(data: bytes, path: Path) -> str:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8")
+    if (encoding := found["encoding"]) is None:
+        raise ZooError(f"{path} is not a text file")
+    if not encoding.lower().startswith(("ascii", "utf")):
+        note(f"Reading {path} as {encoding}.")
+    return "utf-8" if encoding == "ascii" else encoding  # `data` may be only the opening of the file
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -29,18 +43,31 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise ZooError(f"cannot read {path}: {error.strerror}") from None
-    if encoding is None:
-        encoding = chardet.detect(
-            data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8"
-        )["encoding"]
-        if encoding is None:
-            raise ZooError(f"{path} is not a text file")
-        if not encoding.lower().startswith(("ascii", "utf")):
-            note(f"Reading {path} as {encoding}.")
+    encoding = encoding or detect_encoding(data, path)
     try:
         return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
+        raise ZooError(f"{path}:{line}: this is not {encoding} text; save the file as UTF-8") from None
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a file or a pipe of any size, without their ends. Its opening decides the encoding."""
+    line = 0
+    try:
+        with path.open("rb") as file:
+            opening = file.read(OPENING_BYTES)
+            blocks = chain([opening], iter(partial(file.read1, OPENING_BYTES), b""))
+            newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
+            for text in codecs.iterdecode(blocks, encoding := detect_encoding(opening, path)):
+                *lines, rest = (rest + newlines.decode(text)).split("\n")
+                yield from lines
+                line += len(lines)
+            yield rest
+    except OSError as error:
+        raise ZooError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line += error.object.count(b"\n", 0, error.start) + 1
         raise ZooError(f"{path}:{line}: this is not {encoding} text; save the file as UTF-8") from None
 
 

@@ -26,18 +26,21 @@ def read_files(files: Sequence[tuple[Path, str | None]], task: Task) -> list[Rec
     records = [
         task.record.parse(fields, f"{path}:{line}")
         for path, encoding in files
-        for line, fields in _rows(path, formats, encoding)
+        for line, fields in file_rows(path, formats, encoding)
     ]
     if not records:
         raise ZooError(f"{files[0][0]} holds no records")
     return records
 
 
-def _rows(path: Path, formats: Formats, encoding: str | None) -> Rows:
+def file_rows(path: Path, formats: Formats, encoding: str | None) -> Rows:
     if path.suffix.lower() == ".xlsx" and formats.columns:
         yield from tables.read_workbook(path, formats.columns)
         return
-    text = read_text(path, encoding)
+    yield from text_rows(read_text(path, encoding), path, formats)
+
+
+def text_rows(text: str, path: Path, formats: Formats) -> Rows:
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or json_records.looks_like_json(text):
         for line, value in json_records.read_objects(text, path):
             yield from ((line, fields) for fields in formats.from_json(value, f"{path}:{line}"))

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from datamodules.formats.trees import tidied
 from zoo.errors import ZooError
-from zoo.text.words import language_of
+from zoo.text.language import language_of
 
 ROOT = 0
 

@@ -1,12 +1,11 @@
 """Tables as people save them: CSV with any common separator, TSV, or xlsx, with or without a title above the header."""
 
 import csv
-import io
 import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from zoo.console import counted, note
 from zoo.errors import ZooError
 
 SEPARATORS = ("\t", ",", ";", "|", "，")
-HEADER_WITHIN = 30
+HEADER_WITHIN, BLOCK_LINES = 30, 20_000
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 csv.field_size_limit(2**31 - 1)  # records state their own limits
 
@@ -37,22 +36,28 @@ class Columns:
                 fields = [field if cell == name else old for cell, old in zip(plain, fields, strict=True)]
         return fields if all(field in fields for field in self.required) else None
 
+    def is_header(self, line: str) -> bool:
+        return any(self.fields(_cells(line, separator)) for separator in SEPARATORS)
+
     def missing(self, path: Path) -> ZooError:
         wanted = " and ".join(f"{field} (or {', '.join(self.names[field][:3])})" for field in self.required)
         return ZooError(f"{path}: expected JSON, or a table whose header has the columns {wanted}")
 
 
-def read_separated(text: str, path: Path, columns: Columns) -> Iterator[tuple[int, dict[str, Any]]]:
-    lines = text.split("\n")
-    for start, line in enumerate(lines[:HEADER_WITHIN]):
+def read_separated(text: str | Iterable[str], path: Path, columns: Columns) -> Iterator[tuple[int, dict[str, Any]]]:
+    """``text`` may be a stream of lines."""
+    rest = iter(text.split("\n") if isinstance(text, str) else text)
+    lines = list(islice(rest, HEADER_WITHIN))
+    for start, line in enumerate(lines):
         for separator in SEPARATORS:
-            if fields := columns.fields(
-                next(csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"), [])
-            ):
+            if fields := columns.fields(_cells(line, separator)):
                 _note_title(path, (line.strip(' ",;\t') for line in lines[:start]))
                 widths = range(max(map(fields.index, columns.required)) + 1, len(fields) + 1)
                 return _records(
-                    _split(lines[start + 1 :], start + 2, separator, widths, path), fields, columns.required, path
+                    _split(chain(lines[start + 1 :], rest), start + 2, separator, widths, path),
+                    fields,
+                    columns.required,
+                    path,
                 )
     raise columns.missing(path)
 
@@ -81,16 +86,22 @@ def read_workbook(path: Path, columns: Columns) -> Iterator[tuple[int, dict[str,
         raise columns.missing(path)
 
 
-def _split(lines: list[str], first_line: int, separator: str, widths: range, path: Path) -> Iterator[Row]:
-    if separator == "\t" and all(line.count("\t") + 1 in widths for line in lines if line.strip()):
-        # Every line is a whole row, so a quotation mark that opens a tweet quotes nothing.
-        for number, line in enumerate(lines, first_line):
-            yield number, [_unquoted(cell) for cell in line.split("\t")]
-        return
-    reader = csv.reader(
-        io.StringIO("\n".join(lines)), delimiter=separator, strict=True, skipinitialspace=separator != "\t"
-    )
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"), [])
+
+
+def _split(lines: Iterator[str], first_line: int, separator: str, widths: range, path: Path) -> Iterator[Row]:
     number = first_line
+    while separator == "\t" and (block := list(islice(lines, BLOCK_LINES))):
+        if not all(line.count("\t") + 1 in widths for line in block if line.strip()):
+            lines = chain(block, lines)
+            break
+        # Every line is a whole row, so a quotation mark that opens a tweet quotes nothing.
+        yield from enumerate(([_unquoted(cell) for cell in line.split("\t")] for line in block), number)
+        number = first_line = number + len(block)
+    reader = csv.reader(
+        (f"{line}\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=separator != "\t"
+    )
     try:
         for cells in reader:
             yield number, cells

@@ -12,6 +12,14 @@ SETTINGS_HELP = (
     "Any setting is a flag: --seed N, --patience N, --model.x V, --data.x V, --optimizer.x V, --trainer.x V. "
     "Flags beat --config, which beats the preset. `zoo fit --model NAME --help_settings` explains them all."
 )
+TYPED_FIELDS = {
+    "text": "stance, emotion causes, ordering and discourse trees",
+    "target": "stance",
+    "emotion_word": "emotion causes",
+    **dict.fromkeys(("review", "reply"), "argument pairs"),
+    **dict.fromkeys(("a", "b"), "argument relations"),
+    **dict.fromkeys(("left", "right"), "discourse relations"),
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -43,6 +51,10 @@ def build_parser() -> Parser:
     _add_config(fit, "a preset of the model")
     fit.add_argument("--out", type=Path, metavar="DIR", help="the run folder; a new one under runs/ by default")
     fit.add_argument("--resume", type=Path, metavar="DIR", help="continue this run from its last finished epoch")
+    fit.add_argument(
+        "--start_from", metavar="DIR", help="train these weights further: an export, a run, or a model's name"
+    )
+    _add_trust(fit)
     fit.add_argument("--test", action="store_true", help="score the test split afterwards")
     fit.add_argument("--json", action="store_true", help="print the scores as one JSON object")
     fit.add_argument("--print_config", action="store_true", help="print the resolved settings and stop")
@@ -56,13 +68,25 @@ def build_parser() -> Parser:
     _add_weights(test, "the newest finished fit, else the shipped weights")
     test.add_argument("--data", metavar="CORPUS|PATH", help="by default, the run's test split")
     test.add_argument("--output", type=Path, metavar="FILE", help="write the predictions here too")
+    test.add_argument(
+        "--variant",
+        action="append",
+        metavar="NAME",
+        help="score a harder form of the data too: swap, seeded_swap, raw_text",
+    )
+    test.add_argument("--save_variant", type=Path, metavar="FILE", help="write the records of that form here")
+    test.add_argument("--errors", type=Path, metavar="FILE", help="write a web page of the errors here")
     test.add_argument("--json", action="store_true", help="print the scores as one JSON object")
 
-    predict = command("predict", "Answer the records in a file.", "--model.x V works with a zero-shot preset.")
+    predict = command("predict", "Answer files, or typed text.", "--model.x V works with a zero-shot preset.")
     _add_weights(predict, "the shipped weights")
-    predict.add_argument("input", type=Path, metavar="INPUT", help="a file in any supported format, or - for stdin")
-    predict.add_argument("--format", choices=["jsonl"], default="jsonl")
-    predict.add_argument("--output", type=Path, metavar="FILE", help="stdout by default")
+    predict.add_argument("input", type=Path, nargs="*", metavar="INPUT", help="files or folders, or - for stdin")
+    typed = predict.add_argument_group(
+        "typed input", "A text, or a file that holds it. With INPUT, each is for all records."
+    )
+    for field, tasks in TYPED_FIELDS.items():
+        typed.add_argument(f"--{field}", metavar="TEXT", help=f"for {tasks}")
+    _add_output(predict, "by default as the output's name says; else text on a terminal, jsonl in a pipe")
     predict.add_argument("--device", help="such as cpu or cuda:1; a GPU if there is one")
 
     sweep = command("sweep", "Train and test over seeds, folds and settings, and tabulate.", SETTINGS_HELP)
@@ -83,9 +107,10 @@ def build_parser() -> Parser:
     score.add_argument("predicted", type=Path, metavar="PREDICTED")
     score.add_argument("--json", action="store_true", help="print the scores as one JSON object")
 
-    convert = command("convert", "Print a file of any supported format as JSON Lines.")
+    convert = command("convert", "Write a file of any supported format as JSON Lines, or in another form.")
     convert.add_argument("--task", required=True)
     convert.add_argument("path", type=Path, metavar="PATH", help="a file or a folder")
+    _add_output(convert, "by default as the output's name says, or jsonl")
 
     export = command("export", "Write a run's model to a folder that loads offline.")
     export.add_argument("run", metavar="RUN")
@@ -110,8 +135,17 @@ def _add_config(parser: Parser, preset_help: str) -> None:
 def _add_weights(parser: Parser, default: str) -> None:
     parser.add_argument("--model", metavar="NAME", help="a model of `zoo list`")
     parser.add_argument("--preset", metavar="P", help="take weights of this preset")
-    parser.add_argument("--run", metavar="DIR", help=f"a run, an export, or `shipped`; by default {default}")
+    parser.add_argument(
+        "--run",
+        metavar="DIR",
+        help=f"a run, an export, its name on the Hugging Face Hub, or `shipped`; by default {default}",
+    )
     _add_trust(parser)
+
+
+def _add_output(parser: Parser, default: str) -> None:
+    parser.add_argument("--format", choices=["jsonl", "text", "html", "rs3", "dis"], help=default)
+    parser.add_argument("--output", type=Path, metavar="FILE", help="stdout by default; a folder for several trees")
 
 
 def _add_trust(parser: Parser) -> None:

@@ -9,7 +9,9 @@ from zoo.console import note
 from zoo.errors import ZooError
 from zoo.presets import is_untrained, model_names, read_preset
 from zoo.runs import weights
-from zoo.runs.folder import SHIPPED, newest_run, shipped_weights, stored_weights
+from zoo.runs.folder import newest_run
+from zoo.runs.shipped import SHIPPED, shipped_weights, stored_weights
+from zoo.runs.start import untrained
 from zoo.tasks.network import Network
 
 
@@ -22,7 +24,7 @@ def choose_weights(
         settings = read_preset(model, preset)["model"]
         settings = apply_flags(new_parser(settings["class_path"]), {"model": settings}, flags)["model"]
         note(f"Using {model}, preset {preset}, which needs no training.")
-        return *weights.untrained(model, preset, settings), None
+        return *untrained(model, preset, settings), None
     if flags and flags[0].startswith("--model."):
         raise ZooError(f"trained weights keep their settings; {flags[0]} works with `zoo fit` or a zero-shot preset")
     if flags:

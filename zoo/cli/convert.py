@@ -4,10 +4,14 @@ from argparse import Namespace
 
 from datamodules.formats import read_files
 from datamodules.sources import all_files
+from zoo.cli.output import output_format, require_other_file, require_trees, write_answers
 from zoo.tasks import find_task
 
 
 def run(arguments: Namespace) -> None:
     task = find_task(arguments.task)
-    for record in read_files([(path, None) for path in all_files(arguments.path, task)], task):
-        print(record.to_json())
+    paths = all_files(arguments.path, task)
+    form = output_format(arguments.format or (None if arguments.output else "jsonl"), arguments.output)
+    require_trees(form, task)
+    require_other_file(arguments.output, paths)
+    write_answers(read_files([(path, None) for path in paths], task), form, arguments.output, arguments.path.name)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from zoo.console import note
-from zoo.runs.folder import stored_weights
+from zoo.runs.shipped import stored_weights
 from zoo.runs.weights import export
 
 

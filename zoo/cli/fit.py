@@ -11,7 +11,7 @@ from datamodules.module import RecordDataModule
 from datamodules.sources import SPLITS, Splits
 from zoo.cli.notes import note_if_sample, note_overlap
 from zoo.cli.output import print_report
-from zoo.cli.settings import data_flags, layered_config, resolve, settings_parser, splits_of
+from zoo.cli.settings import config_to_go_on, data_flags, layered_config, resolve, settings_parser, splits_of
 from zoo.console import is_first_process, note
 from zoo.encoders import FeatureCache
 from zoo.errors import ZooError
@@ -20,9 +20,10 @@ from zoo.metrics.bootstrap import resampled_scores
 from zoo.presets import Config
 from zoo.runs import folder as run_folder
 from zoo.runs import weights
-from zoo.runs.build import start_network
 from zoo.runs.report import Report
+from zoo.runs.start import start_network
 from zoo.runs.training import Training, evaluate
+from zoo.runs.variants import require_variants, score_variant
 from zoo.tasks.module import TaskModule
 from zoo.tasks.optimizer import OptimizerSettings
 
@@ -33,6 +34,8 @@ IN_SWEEP = "ZOO_IN_SWEEP"
 def run(arguments: Namespace) -> None:
     if arguments.resume:
         config = _resumed_config(arguments)
+    elif arguments.start_from:
+        config = resolve(config_to_go_on(arguments), data_flags(arguments))
     else:
         config = resolve(layered_config(arguments.model, arguments.preset, arguments.config), data_flags(arguments))
     if arguments.help_settings:
@@ -49,9 +52,10 @@ def run(arguments: Namespace) -> None:
 
 def new_module(config: Config, splits: Splits) -> tuple[TaskModule, Config]:
     """A module ready to train on these splits, and the config with the network's settings completed."""
-    network, settings = start_network(config["model"], splits.train, config["seed"])
+    network, settings = start_network(config["model"], splits.train, config["seed"], config["start_from"])
     network.encoder.cache = FeatureCache()
     network.check(splits.everything)
+    require_variants(network, splits.settings.variants)
     scorer = network.scorer(splits.everything)
     if config["monitor"] not in (None, *(figures := scorer.score([], []))):
         raise ZooError(f"--monitor must be one of {', '.join(figures)}")
@@ -86,6 +90,8 @@ def _fit(config: Config, arguments: Namespace) -> None:
         if arguments.test:
             report = evaluate(training.trainer, module, data, "test", splits.test, description)
         if arguments.test and writes:
+            for name in splits.settings.variants:
+                score_variant(module.network.to(training.trainer.strategy.root_device), name, report)
             _save_test(report, splits.task.headlines[0], folder)
     print_report(report, "Test" if arguments.test else "Validation", arguments.json)
     note(f"Saved in {folder}." + ("" if arguments.test else f" Next: zoo test --run {folder}"))

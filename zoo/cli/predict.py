@@ -1,45 +1,100 @@
 """``zoo predict``."""
 
-import sys
+import os
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
-from datamodules.formats import read_records
+from datamodules.formats.stream import stream_records
+from datamodules.sources import data_files
+from zoo.cli.arguments import TYPED_FIELDS
 from zoo.cli.choice import choose_weights
-from zoo.cli.output import require_other_file
-from zoo.console import counted, note, progress
+from zoo.cli.output import output_format, require_other_file, require_trees, write_answers
+from zoo.console import counted, note
 from zoo.errors import ZooError
-from zoo.files import replacing
-from zoo.runs.predictor import Predictor
+from zoo.files import read_text
+from zoo.records import Record
+from zoo.runs.predictor import CHUNK_RECORDS, Predictor
+from zoo.runs.shipped import SHIPPED
+from zoo.tasks import Task
+
+NOTE_EVERY = 1000
 
 
 def run(arguments: Namespace) -> None:
-    source = Path("/dev/stdin") if str(arguments.input) == "-" else arguments.input
-    if not source.exists():
-        raise ZooError(f"no such file: {source}")
-    require_other_file(arguments.output, [source])
-    network, description, _ = choose_weights(arguments, arguments.flags, newest_first=False)
-    records = read_records(source, network.task)
-    network.check(records)
-    shortened = 0
-    with _opened(arguments.output) as output, progress("Predicting", len(records)) as advance:
-        for answer in Predictor(network, description, arguments.device).stream(records):
-            print(answer.to_json(), file=output)
-            shortened += hasattr(answer, "shortened")
-            advance(1)
-    where = f" in {arguments.output}" if arguments.output else ""
-    note(f"Answered {counted(len(records), 'record')} of {source}{where}.")
-    if shortened:
-        note(f"The encoder read only part of {counted(shortened, 'record')}; each says so under `shortened`.")
+    sources = [Path("/dev/stdin") if str(path) == "-" else path for path in arguments.input]
+    if missing := [source for source in sources if not source.exists()]:
+        raise ZooError(f"no such file: {missing[0]} (to type a text, use --text)")
+    typed = {field: value for field in TYPED_FIELDS if (value := getattr(arguments, field)) is not None}
+    if not (sources or typed):
+        raise ZooError("name a file, a folder or -, or type the input, as in --text '…'; see `zoo predict --help`")
+    form = output_format(arguments.format, arguments.output)
+
+    network, description, folder = choose_weights(arguments, arguments.flags, newest_first=False)
+    predictor, task = Predictor(network, description, arguments.device), network.task
+    if folder and arguments.run in (None, SHIPPED) and not arguments.preset:
+        predictor.add_shipped_languages()
+    require_trees(form, task)
+    paths = [path for source in sources for path in data_files(source, task)]
+    require_other_file(arguments.output, [*paths, *_files_among(typed).values()])
+
+    tally: Counter[str] = Counter()
+    records = _records(paths, _given(typed, task), task, tally)
+    if not (opening := list(islice(records, CHUNK_RECORDS))):
+        raise ZooError(f"{sources[0]} holds no record that can be answered")
+    predictor.check(opening)
+    write_answers(_tallied(predictor.stream(chain(opening, records)), tally), form, arguments.output, description.model)
+
+    note(f"Answered {counted(tally['answered'], 'record')}" + (f" in {arguments.output}." if arguments.output else "."))
+    if tally["shortened"]:
+        note(f"The model read only part of {counted(tally['shortened'], 'record')}; each says so under `shortened`.")
+    if tally["failed"]:
+        raise ZooError(f"not all the input was answered: see the {counted(tally['failed'], 'message')} above")
 
 
-@contextmanager
-def _opened(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
-        yield sys.stdout
-        return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        yield file
+def _given(typed: dict[str, str], task: Task) -> dict[str, str]:
+    """A value that names a file stands for that file's text."""
+    known = [field for field in TYPED_FIELDS if field in task.record.model_fields]
+    if unknown := [field for field in typed if field not in known]:
+        raise ZooError(f"{task.name} has no --{unknown[0]}; it takes {', '.join(f'--{field}' for field in known)}")
+    files = _files_among(typed)
+    for field, path in files.items():
+        note(f"Reading --{field} from the file {path}.")
+    return typed | {field: read_text(path) for field, path in files.items()}
+
+
+def _files_among(typed: dict[str, str]) -> dict[str, Path]:
+    # Path.is_file raises on a text that is too long to be a name.
+    return {field: Path(value) for field, value in typed.items() if os.path.isfile(value)}  # noqa: PTH113
+
+
+def _records(paths: list[Path], given: dict[str, str], task: Task, tally: Counter[str]) -> Iterator[Record]:
+    """One bad record or file is reported, and the others go on."""
+    if not paths:
+        yield task.record.parse(given, "the typed input")
+    for path in paths:
+        try:
+            for record in stream_records(path, task, given):
+                if isinstance(record, ZooError):
+                    _fail(record, tally)
+                else:
+                    yield record
+        except ZooError as error:
+            _fail(f"{error} (nothing further is read from this file)", tally)
+
+
+def _tallied(answers: Iterable[Record], tally: Counter[str]) -> Iterator[Record]:
+    for number, answer in enumerate(answers, 1):
+        if reason := getattr(answer, "unanswered", None):
+            _fail(f"{answer.origin}: {reason}", tally)
+        tally.update(answered=int(not reason), shortened=int(hasattr(answer, "shortened")))
+        if number % NOTE_EVERY == 0:
+            note(f"{number:,} records so far.")
+        yield answer
+
+
+def _fail(problem: object, tally: Counter[str]) -> None:
+    note(f"zoo: {problem}")
+    tally["failed"] += 1

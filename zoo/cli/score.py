@@ -11,7 +11,7 @@ from zoo.errors import ZooError
 from zoo.files import read_text
 from zoo.records import Record
 from zoo.runs.report import Report
-from zoo.tasks import ARGUMENT_PAIRS, Task, find_task
+from zoo.tasks import ARGUMENT_PAIRS, STANCE, Task, find_task
 from zoo.text.lines import clean, restore_layout
 from zoo.text.words import letters
 
@@ -24,7 +24,8 @@ def run(arguments: Namespace) -> None:
     predicted = [answer for truth, answer in zip(records, aligned, strict=True) if truth.is_labelled]
     if unanswered := [answer for answer in predicted if not answer.is_labelled]:
         raise ZooError(f"{unanswered[0].origin}: no answer ({', '.join(task.record.answer_fields)})")
-    scorer = task.scorer(gold)
+    # Stance refuses a label that the gold data lack; a rare relation may well be such a one.
+    scorer = task.scorer(gold if task is STANCE else gold + predicted)
     report = Report(None, None, str(arguments.gold), scorer.score(gold, predicted), scorer, gold, predicted)
     print_report(report, "Scores", arguments.json)
 
@@ -36,11 +37,11 @@ def _read_predictions(path: Path, task: Task, gold: list[Any]) -> list[Any]:
 
 
 def _align(gold: list[Record], predicted: list[Record], path: Path) -> list[Record]:
-    """Match by id if both files have unique ones, else by position."""
+    """Match by id if both files have unique ones and share any, else by position."""
     if len(gold) != len(predicted):
         raise ZooError(f"{path} has {len(predicted):,} records, and the gold file {len(gold):,}")
     gold_ids, by_id = {str(record.id) for record in gold}, {str(record.id): record for record in predicted}
-    if len(gold_ids) == len(by_id) == len(gold) and "None" not in gold_ids | by_id.keys():
+    if len(gold_ids) == len(by_id) == len(gold) and "None" not in gold_ids and gold_ids & by_id.keys():
         if missing := [record for record in gold if str(record.id) not in by_id]:
             raise ZooError(f"{path} has no record with the id {missing[0].id} of {missing[0].origin}")
         predicted = [by_id[str(record.id)] for record in gold]

@@ -8,20 +8,26 @@ from typing import Any
 
 from jsonargparse import ArgumentParser
 
+from datamodules.samples import is_sample
 from datamodules.sources import DataSettings, Splits, is_named
 from zoo.cli.flags import apply_flags, new_parser
 from zoo.errors import ZooError
 from zoo.presets import Config, model_folder, model_names, overlay, read_config, read_preset
 from zoo.runs.build import network_class
+from zoo.runs.shipped import stored_weights
 from zoo.runs.trainer import add_trainer_arguments
+from zoo.runs.weights import describe, usable_settings
+from zoo.tasks import STANCE
 from zoo.tasks.optimizer import OptimizerSettings
 
-NOT_SETTINGS = ("about", "sweep", "few_shot")
+# Sections of a preset that hold only with --data.shots, or only on the bundled sample.
+CASES = ("few_shot", "on_sample")
+NOT_SETTINGS = ("about", "sweep", *CASES)
 
 
-def layered_config(model: str | None, preset: str | None, files: Sequence[Path]) -> Config:
+def layered_config(model: str | None, preset: str | None, files: Sequence[Path], start: Config | None = None) -> Config:
     """The preset under the files, not yet checked. A file may name the model and the preset itself."""
-    config: Config = {}
+    config: Config = start or {}
     for path in files:
         config = overlay(config, _read_layer(path, model))
     for key, flag in (("name", model), ("preset", preset)):
@@ -31,12 +37,27 @@ def layered_config(model: str | None, preset: str | None, files: Sequence[Path])
     class_path = config.get("model", {}).get("class_path")
     if model in model_names() or (model and not class_path):
         ours = read_preset(str(model), preset)
-        # The preset's settings for --data.shots lie between the rest of it and the user's files.
-        few_shot = overlay(overlay(ours, ours.pop("few_shot", {})), config)
-        config = overlay(ours, config) | {"few_shot": few_shot}
+        # A case's settings lie between the rest of the preset and the user's files.
+        cases = {case: overlay(overlay(ours, ours[case]), config) for case in CASES if case in ours}
+        config = overlay(ours, config) | cases
     elif not class_path:
         raise ZooError(f"name a model with --model ({', '.join(model_names())}), or a --config with model.class_path")
     return config | {"name": model or class_path.rpartition(".")[2].lower(), "preset": preset}
+
+
+def config_to_go_on(arguments: Namespace) -> Config:
+    """The network of ``--start_from``, under its preset's other settings. Labels that data decide are decided anew."""
+    folder = stored_weights(arguments.start_from, arguments.preset)
+    description, settings = describe(folder), usable_settings(folder, arguments.trust)
+    if network_class(settings["class_path"]).task is not STANCE:
+        settings = settings | ({"labels": None} if "labels" in settings else {})
+    start = {
+        "name": description.model,
+        "preset": description.preset,
+        "model": settings,
+        "start_from": str(folder.resolve()),
+    }
+    return layered_config(arguments.model, arguments.preset, arguments.config, start)
 
 
 def data_flags(arguments: Namespace) -> list[str]:
@@ -52,8 +73,9 @@ def resolve(config: Config, flags: Sequence[str]) -> Config:
         return apply_flags(parser, {key: value for key, value in settings.items() if key not in NOT_SETTINGS}, flags)
 
     resolved = with_flags(config)
-    if resolved["data"]["shots"]:
-        resolved = with_flags(config | config.get("few_shot", {}))
+    for case, holds in zip(CASES, (resolved["data"]["shots"], is_sample(resolved["data"]["source"])), strict=True):
+        if holds and case in config:
+            resolved = with_flags(config | config[case])
     for key in ("source", "extra"):
         resolved["data"][key] = resolved["data"][key] and absolute_source(resolved["data"][key])
     given, encoder = config["model"].get("encoder", {}), resolved["model"]["encoder"]
@@ -76,6 +98,7 @@ def settings_parser(class_path: str) -> ArgumentParser:
     parser.add_argument(
         "--monitor", type=str | None, help="The validation figure that picks the epoch; the task's headline."
     )
+    parser.add_argument("--start_from", type=str | None, help="The folder of the weights that training starts from.")
     parser.add_argument("--patience", type=int | None, help="Stop after this many validations without a gain.")
     parser.add_class_arguments(DataSettings, "data")
     parser.add_class_arguments(OptimizerSettings, "optimizer")

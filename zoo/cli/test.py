@@ -10,18 +10,22 @@ from datamodules.sources import DataSettings, Splits
 from zoo.cli.choice import choose_weights
 from zoo.cli.flags import apply_flags, new_parser
 from zoo.cli.notes import note_overlap
-from zoo.cli.output import print_report, require_other_file
+from zoo.cli.output import opened, output_format, print_report, require_other_file
 from zoo.cli.settings import absolute_source, splits_of
 from zoo.console import counted, is_first_process, note
 from zoo.encoders import FeatureCache
-from zoo.presets import model_names, read_preset
+from zoo.errors import ZooError
+from zoo.presets import Config, model_names, read_preset
 from zoo.records import Record
 from zoo.runs.folder import is_run, read_run, require_same_data, training_inputs
 from zoo.runs.progress import ProgressNotes
+from zoo.runs.report import write_records
 from zoo.runs.trainer import add_trainer_arguments, build_trainer
 from zoo.runs.training import evaluate
+from zoo.runs.variants import require_variants, score_variant
 from zoo.runs.weights import Description
 from zoo.tasks.module import TaskModule
+from zoo.views.html import write_errors
 
 
 def run(arguments: Namespace) -> None:
@@ -40,7 +44,16 @@ def run(arguments: Namespace) -> None:
     gold: list[Record] = splits.test if own_split else splits.whole_or("test")
     if own_split:
         require_same_data(own_split, {"test": gold})
-    require_other_file(arguments.output, [path for paths in splits.files.values() for path in paths])
+    variants = arguments.variant or (read_run(run)[0] if run else _preset(description)).get("data", {}).get(
+        "variants", []
+    )
+    require_variants(network, variants)
+    if arguments.save_variant and len(variants) != 1:
+        raise ZooError("--save_variant needs exactly one --variant")
+    for output in (arguments.output, arguments.save_variant):
+        output_format("jsonl", output)
+    for output in (arguments.output, arguments.save_variant, arguments.errors):
+        require_other_file(output, [path for paths in splits.files.values() for path in paths])
     note(f"Scoring {counted(len(gold), 'record')} of {source}.")
     note_overlap(training_inputs(run) if run else set(), gold, "test")
     network.check(gold)
@@ -49,9 +62,19 @@ def run(arguments: Namespace) -> None:
     data = RecordDataModule(test=gold, eval_batch_size=DataSettings(**config["data"]).eval_batch_size)
     module = TaskModule(network, network.scorer(gold))
     report = evaluate(trainer, module, data, "test", gold, replace(description, data=source))
+    for name in variants if is_first_process() else []:
+        changed = score_variant(network.to(trainer.strategy.root_device), name, report)
+        if arguments.save_variant:
+            write_records(arguments.save_variant, changed)
     print_report(report, "Test", arguments.json)
     if is_first_process() and arguments.output:
         report.save_answers(arguments.output)
+    if is_first_process() and arguments.errors:
+        with opened(arguments.errors) as page:
+            write_errors(
+                report.gold, report.answers, report.scorer, report.metrics, page, f"{description.model} on {source}"
+            )
+        note(f"The errors are in {arguments.errors}.")
     if is_first_process() and own_split and len(report.gold) == len(gold):
         report.save(own_split, "test")
 
@@ -61,9 +84,12 @@ def _means_own_split(source: str | None, trained_on: str) -> bool:
     return not source or (absolute_source(source) == trained_on and not Path(trained_on).is_file())
 
 
+def _preset(description: Description) -> Config:
+    return read_preset(description.model, description.preset) if description.model in model_names() else {}
+
+
 def _sample_for(description: Description) -> str:
-    ours = description.model in model_names()
-    preset = read_preset(description.model, description.preset) if ours else {}
-    corpus = preset["about"]["corpus"] if ours else "CORPUS"
+    preset = _preset(description)
+    corpus = preset["about"]["corpus"] if preset else "CORPUS"
     note(f"No --data given, so this is the small bundled sample. For real scores, add --data {corpus}")
     return preset.get("data", {}).get("source", SAMPLE)

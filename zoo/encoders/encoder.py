@@ -1,10 +1,12 @@
 """A pretrained encoder in two parts: frozen layers that run once per text, and tuned ones that run every step."""
 
+import string
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -19,9 +21,17 @@ from zoo.encoders.settings import EncoderSettings
 from zoo.encoders.tuning import unfreeze
 from zoo.encoders.word_head import WordHead
 from zoo.errors import ZooError
+from zoo.text.sentences import Span
 
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 2048, 32_768
 LONG_ENCODING_SECONDS = 20
+STAND_INS = dict(zip(f"“”‘’—…{string.ascii_uppercase}", f"「」『』-.{string.ascii_lowercase}", strict=True))
+
+
+class Pieces(NamedTuple):
+    ids: list[int]
+    offsets: list[Span]
+    """Of each piece's characters."""
 
 
 class Encoder(nn.Module):
@@ -46,8 +56,8 @@ class Encoder(nn.Module):
         config = model.config
         self.size: int = config.hidden_size
         self.depth = config.num_hidden_layers if settings.layer is None else settings.layer
-        if not 1 <= self.depth <= config.num_hidden_layers:
-            raise ZooError(f"{settings.name} has layers 1 to {config.num_hidden_layers}, so no layer {settings.layer}")
+        if not 0 <= self.depth <= config.num_hidden_layers:
+            raise ZooError(f"{settings.name} has layers 0 to {config.num_hidden_layers}, so no layer {settings.layer}")
         self.backbone: Any
         if config.model_type in BERT_FAMILY:
             self.backbone = BertBackbone(model.base_model, self.depth, self.tokenizer.sep_token_id)
@@ -62,6 +72,10 @@ class Encoder(nn.Module):
         self.frozen_depth *= not open_inputs
         if masked_lm:
             self.word_head = WordHead(model)
+        self.opening, self.closing = pretrained.special_tokens(self.tokenizer)
+        self._finish()
+
+    def _finish(self) -> None:
         self.cache: FeatureCache | None = None
         self.register_state_dict_post_hook(_drop_frozen)
         self.register_load_state_dict_pre_hook(_supply_frozen)
@@ -106,8 +120,35 @@ class Encoder(nn.Module):
         tokenizer.no_truncation()
         return [encoding.ids for encoding in tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
 
-    def word_vectors(self, ids: Sequence[int]) -> Tensor:
-        return self.backbone.embeddings.word_embeddings.weight[list(ids)]
+    def split(self, texts: Sequence[str]) -> list[Pieces]:
+        """Like ``pieces``, with offsets, at least one piece to a text, and stand-ins for marks that are unknown."""
+        tokenizer = self.tokenizer.backend_tokenizer
+        tokenizer.no_truncation()
+        encodings = tokenizer.encode_batch(
+            [text.translate(self._stand_ins) for text in texts], add_special_tokens=False
+        )
+        return [
+            Pieces(encoding.ids or [self.tokenizer.unk_token_id or 0], encoding.offsets or [(0, len(text))])
+            for text, encoding in zip(texts, encodings, strict=True)
+        ]
+
+    @cached_property
+    def _stand_ins(self) -> dict[int, str]:
+        """bert-base-chinese knows no capital, curly quote or dash."""
+        found = self.pieces(list(STAND_INS))
+        return {
+            ord(mark): STAND_INS[mark]
+            for mark, ids in zip(STAND_INS, found, strict=True)
+            if ids == [self.tokenizer.unk_token_id]
+        }
+
+    def word_vectors(self, ids: Sequence[int] | Tensor) -> Tensor:
+        """``[ids, word_size]``, with no context."""
+        return self.backbone.words.weight[torch.as_tensor(ids, dtype=torch.long)]
+
+    @property
+    def word_size(self) -> int:
+        return self.backbone.words.embedding_dim
 
     def prepare(self, ids: Sequence[Tensor]) -> list[Tensor]:
         """Each text after the frozen layers, ``[tokens, size]`` in half precision; or its ids if none is frozen."""
@@ -129,7 +170,7 @@ class Encoder(nn.Module):
         ``replaced`` holds positions and the vectors ``[positions, size]`` that stand in for their words.
         """
         inputs = torch.cat(list(prepared)).to(self.device)
-        if self.is_frozen:
+        if self.is_frozen and self.depth:
             return (inputs if keep is None else inputs[keep]).float()
         lengths = [len(text) for text in prepared]
         with self.autocast():
@@ -144,7 +185,11 @@ class Encoder(nn.Module):
             raise ZooError("this network needs frozen encoder layers; use tune: frozen, or top or lora on fewer layers")
         return torch.cat(list(prepared)).float()
 
+    def copy_to(self, folder: Path) -> None:
+        pretrained.copy(self.folder, folder)
+
     def autocast(self) -> torch.autocast:
+        """The encoder's precision, which a network's own heavy layers may share."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
     def _encode_frozen(self, texts: list[tuple[bytes, Tensor]]) -> Iterator[dict[bytes, Tensor]]:

@@ -1,6 +1,7 @@
 """Finding and loading a Hugging Face model, and naming its exact revision."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,18 @@ def locate(name: str, revision: str | None) -> tuple[Path, str]:
     if not folder.is_dir():
         folder = _snapshot(name, revision)
         return folder, folder.name
+    return folder, revision_of(model_files(folder), name, revision)
+
+
+def revision_of(paths: Sequence[Path], name: str, expected: str | None) -> str:
     digest = xxhash.xxh3_128()
-    for path in model_files(folder):
+    for path in paths:
         with path.open("rb") as file:
             while block := file.read(1 << 22):
                 digest.update(block)
-    if revision not in (None, digest.hexdigest()):
+    if expected not in (None, digest.hexdigest()):
         raise ZooError(f"the encoder in {name} has changed since these weights were trained on it")
-    return folder, digest.hexdigest()
+    return digest.hexdigest()
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -59,9 +64,16 @@ def load(folder: Path, masked_lm: bool = False) -> tuple[Any, Any]:
     return tokenizer, model
 
 
+def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
+    """The ids that the encoder expects before a text, and after it."""
+    encoding = tokenizer.backend_tokenizer.encode("a")
+    own = [position for position, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
+    return encoding.ids[: own[0]], encoding.ids[own[-1] + 1 :]
+
+
 def copy(folder: Path, target: Path) -> None:
     """Copy an encoder, turning pickled weights into safetensors."""
-    target.mkdir()
+    target.mkdir(parents=True)
     for path in model_files(folder):
         if path.suffix == ".bin":
             weights = torch.load(path, "cpu", weights_only=True)

@@ -3,19 +3,21 @@
 from dataclasses import dataclass
 from typing import Literal
 
+BY_LANGUAGE = {"zh": "google-bert/bert-base-chinese", "en": "google-bert/bert-base-uncased"}
+
 
 @dataclass
 class EncoderSettings:
     """A pretrained encoder.
 
     Args:
-        name: A Hugging Face model name, or a folder.
+        name: A Hugging Face model name, a folder, a word2vec file, or `auto` for the BERT of the data's language.
         revision: A commit of that model. A run records the one that it used.
-        layer: Read this layer, counted from 1, and drop those above it. The default is the last.
+        layer: Read this layer, counted from 1, and drop those above it. The default is the last; 0 is the input.
         tune: What training changes: nothing, the top layers, LoRA adapters on them, or everything.
         top_layers: How many layers `top` and `lora` change.
         lora_rank: The rank of the adapters.
-        max_tokens: Longer texts are shortened, and the answer says so.
+        max_tokens: A longer text is read in windows, or else shortened, and then the answer says so.
         precision: The number type of the encoder; `auto` picks the fastest that the hardware has.
     """
 

@@ -7,6 +7,7 @@ _MODULES = {
     "AttentionPooling": "pooling",
     "max_pool": "pooling",
     "mean_pool": "pooling",
+    "mean_and_ends": "pooling",
     "BiLSTM": "bilstm",
     "CRF": "crf",
     "BioTagger": "bio",
@@ -14,6 +15,11 @@ _MODULES = {
     "PairTable": "pair_table",
     "block_means": "pair_table",
     "RelationalGraphConv": "graph",
+    "GraphRecurrentNetwork": "grn",
+    "SelfAttention": "attention",
+    "CoAttention": "attention",
+    "Pointer": "pointer",
+    "Items": "pointer",
 }
 __all__ = list(_MODULES)
 

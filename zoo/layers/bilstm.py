@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from zoo.layers.buckets import by_length
 from zoo.layers.pooling import length_mask
 
 
@@ -26,6 +27,9 @@ class BiLSTM(nn.Module):
             mask = length_mask(lengths, inputs.size(1))
             states = self(inputs[mask], lengths)
             return states.new_zeros(*mask.shape, states.size(1)).index_put((mask,), states)
+        return by_length(self._both_ways, inputs, lengths)
+
+    def _both_ways(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         longest = int(lengths.max())
         owners, positions = length_mask(lengths, longest).nonzero(as_tuple=True)
         halves = []

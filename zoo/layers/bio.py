@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from zoo.layers.crf import CRF
-from zoo.layers.pooling import length_mask
+from zoo.layers.pooling import padded
 
 Span = tuple[int, int]
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -26,9 +26,7 @@ class BioTagger(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         """Packed states ``[sum(lengths), size]`` to emissions ``[batch, length, 3]``."""
-        scores = self.emission(states)
-        mask = length_mask(lengths, int(lengths.max()))
-        return scores.new_zeros(*mask.shape, 3).index_put((mask,), scores)
+        return padded(self.emission(states), lengths)
 
     def loss(self, emissions: Tensor, spans: Sequence[Sequence[Span]], lengths: Tensor) -> Tensor:
         """``[batch]``: the negative log-likelihood of each sequence's spans."""

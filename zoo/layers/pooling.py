@@ -14,6 +14,34 @@ def length_mask(lengths: Tensor, length: int) -> Tensor:
     return torch.arange(length, device=lengths.device) < lengths[:, None]
 
 
+def padded(packed: Tensor, lengths: Tensor, value: float = 0.0) -> Tensor:
+    """``[sum(lengths), ...]`` to ``[batch, length, ...]``."""
+    mask = length_mask(lengths, int(lengths.max()))
+    return packed.new_full((*mask.shape, *packed.shape[1:]), value).index_put((mask,), packed)
+
+
+def starts_of(lengths: Tensor) -> Tensor:
+    """``[batch]``: where each packed sequence begins."""
+    return lengths.cumsum(0) - lengths
+
+
+def positions_in(lengths: Tensor) -> Tensor:
+    """``[sum(lengths)]``: each packed item's position in its own sequence."""
+    starts = starts_of(lengths).repeat_interleave(lengths)
+    return torch.arange(len(starts), device=lengths.device) - starts
+
+
+def span_positions(starts: Tensor, lengths: Tensor) -> Tensor:
+    """``[sum(lengths)]``: every position of every span, end to end."""
+    return starts.repeat_interleave(lengths) + positions_in(lengths)
+
+
+def mean_and_ends(states: Tensor, lengths: Tensor) -> Tensor:
+    """``[batch, 3 * size]``: the mean, the first and the last state."""
+    states, starts = _packed(states, lengths), starts_of(lengths)
+    return torch.cat([mean_pool(states, lengths), states[starts], states[starts + lengths - 1]], dim=1)
+
+
 def mean_pool(states: Tensor, lengths: Tensor) -> Tensor:
     return _weighted_sum(_packed(states, lengths), lengths) / lengths[:, None]
 
@@ -46,4 +74,4 @@ def _packed(states: Tensor, lengths: Tensor) -> Tensor:
 def _weighted_sum(states: Tensor, lengths: Tensor, weights: Tensor | None = None) -> Tensor:
     # embedding_bag sums runs of rows in one pass, with no [tokens, size] product in between.
     rows = torch.arange(len(states), device=states.device)
-    return F.embedding_bag(rows, states, lengths.cumsum(0) - lengths, mode="sum", per_sample_weights=weights)
+    return F.embedding_bag(rows, states, starts_of(lengths), mode="sum", per_sample_weights=weights)

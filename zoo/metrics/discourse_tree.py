@@ -74,7 +74,7 @@ class DiscourseTreeScorer(Scorer[DiscourseTree]):
 
     def count(self, gold: DiscourseTree, predicted: DiscourseTree) -> np.ndarray:
         _check_same_text(gold, predicted)
-        edu_starts = overlap(set(_offsets(gold)[:-1]), set(_offsets(predicted)[:-1]))  # the first too, as in DISRPT
+        edu_starts = overlap(set(edu_edges(gold)[:-1]), set(edu_edges(predicted)[:-1]))  # the first too, as in DISRPT
         return np.array([*self._matches(gold, predicted, original_parseval), edu_starts])
 
     def summarise(self, counts: np.ndarray) -> dict[str, float]:
@@ -94,16 +94,16 @@ class DiscourseTreeScorer(Scorer[DiscourseTree]):
             "per_nuclearity": self._per_label(pairs, "nuclearity"),
         }
 
-    def _units(self, tree: DiscourseTree, measure: Measure) -> Iterator[Unit]:
-        offsets = _offsets(tree)
+    def units(self, tree: DiscourseTree, measure: Measure) -> Iterator[Unit]:
+        offsets = edu_edges(tree)
         for node in tree.nodes or []:
             place = offsets[node.start], offsets[node.split], offsets[node.end]
             yield from measure(place, node.nuclearity, self.name_of(node.relation))
 
     def _matches(self, gold: DiscourseTree, predicted: DiscourseTree, measure: Measure) -> list[tuple[int, int, int]]:
         """Right, predicted and gold units at each level of ``MUST_MATCH``."""
-        truth = list(self._units(gold, measure))
-        answer = [] if gold.nodes is None else list(self._units(predicted, measure))
+        truth = list(self.units(gold, measure))
+        answer = [] if gold.nodes is None else list(self.units(predicted, measure))
         return [overlap(set(map(key, truth)), set(map(key, answer))) for key in MUST_MATCH.values()]
 
     def _f1_by_level(self, pairs: Sequence[tuple[DiscourseTree, DiscourseTree]], measure: Measure) -> dict[str, float]:
@@ -114,7 +114,7 @@ class DiscourseTreeScorer(Scorer[DiscourseTree]):
         """A node is right for its label if the gold tree has that label on the same span."""
         right, predicted, gold = Counter[str](), Counter[str](), Counter[str]()
         for pair in pairs:
-            truth, answer = (set(map(MUST_MATCH[level], self._units(tree, original_parseval))) for tree in pair)
+            truth, answer = (set(map(MUST_MATCH[level], self.units(tree, original_parseval))) for tree in pair)
             for tally, units in ((right, truth & answer), (predicted, answer), (gold, truth)):
                 tally.update(label for _, label in units)
         rows = {label: f1_scores(right[label], predicted[label], gold[label]) for label in sorted(gold | predicted)}
@@ -133,7 +133,7 @@ def _squeezed_edus(tree: DiscourseTree) -> list[str]:
     return ["".join(edu.split()) for edu in tree.edus]
 
 
-def _offsets(tree: DiscourseTree) -> list[int]:
+def edu_edges(tree: DiscourseTree) -> list[int]:
     """Where each EDU starts, and the last one ends."""
     return list(accumulate(map(len, _squeezed_edus(tree)), initial=0))
 

@@ -21,7 +21,7 @@ class OrderingScorer(Scorer[Ordering]):
     shape = (6,)
 
     def count(self, gold: Ordering, predicted: Ordering) -> np.ndarray:
-        ranks = _true_ranks(gold, predicted)
+        ranks = true_ranks(gold, predicted)
         pairs = [first < second for first, second in combinations(ranks, 2)]
         placed = sum(rank == position for position, rank in enumerate(ranks))
         return np.array([round(PARTS * ratio(sum(pairs), len(pairs))), bool(pairs), placed, len(ranks), all(pairs), 1])
@@ -38,7 +38,7 @@ class OrderingScorer(Scorer[Ordering]):
         return {"baselines": {"random": {"tau": 0.0, "accuracy": ratio(len(sizes), sum(sizes)), "pmr": pmr, "pm": 0.5}}}
 
 
-def _true_ranks(gold: Ordering, predicted: Ordering) -> list[int]:
+def true_ranks(gold: Ordering, predicted: Ordering) -> list[int]:
     """The gold place of each sentence, in predicted order. Equal sentences can stand in for each other."""
     places: dict[str, deque[int]] = defaultdict(deque)
     for rank, position in enumerate(gold.reading_order):

@@ -8,6 +8,7 @@ from zoo.records.discourse_tree import DiscourseTree
 from zoo.records.emotion_cause import EmotionCause
 from zoo.records.ordering import Ordering
 from zoo.records.stance import Stance
+from zoo.records.syntax import TaggedSentence
 
 __all__ = [
     "ArgumentPairs",
@@ -18,4 +19,5 @@ __all__ = [
     "Ordering",
     "Record",
     "Stance",
+    "TaggedSentence",
 ]

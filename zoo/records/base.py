@@ -9,8 +9,8 @@ import xxhash
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError, model_validator
 
 from zoo.errors import ZooError
+from zoo.text.language import Detected, language_of
 from zoo.text.sentences import Span
-from zoo.text.words import Language, language_of
 
 MAX_CHARACTERS = 500_000
 
@@ -101,7 +101,7 @@ class Record(BaseModel):
         ]
 
     @property
-    def written_in(self) -> Language | None:
+    def written_in(self) -> Detected | None:
         return language_of(" ".join(self.texts)[:2000])
 
     @property
@@ -122,8 +122,9 @@ class Record(BaseModel):
     def answered(self, answer: Mapping[str, Any]) -> Self:
         """A copy with a model's answer in place of any earlier one."""
         copy = self.model_copy(update=answer)
-        if "shortened" not in answer and copy.model_extra:
-            copy.model_extra.pop("shortened", None)
+        for mark in ("shortened", "unanswered"):
+            if mark not in answer and copy.model_extra:
+                copy.model_extra.pop(mark, None)
         return copy
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Clauses, the one that states an emotion, and those that cause it."""
 
-from typing import Self
+import re
+from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from zoo.records.base import Record, Text, check_spans, check_units
 from zoo.text.sentences import Span, clause_offsets
@@ -19,10 +20,16 @@ class EmotionCause(Record):
 
     text: Text | None = None
     emotion_word: Text | None = None
-    clauses: list[Text] = []  # noqa: RUF012
+    clauses: list[str] = []  # noqa: RUF012
     clause_offsets: list[Span] | None = None
     emotion: int = -1
     causes: list[int] | None = None
+
+    @field_validator("causes", mode="before")
+    @classmethod
+    def _list_causes(cls, causes: Any) -> Any:
+        """Take a table's cell, such as ``1, 2``."""
+        return re.findall(r"[^\s,;，、\[\]]+", str(causes)) if isinstance(causes, str | int) else causes
 
     @model_validator(mode="after")
     def _split_and_check(self) -> Self:

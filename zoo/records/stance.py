@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import field_validator
 
 from zoo.records.base import Record, Text
-from zoo.text.words import Language, language_of
+from zoo.text.language import Detected, language_of
 
 FAVOR, AGAINST, NONE = STANCES = ("favor", "against", "none")
 SPELLINGS = {
@@ -40,7 +40,7 @@ class Stance(Record):
         return label_key(label) if label_key(label) in STANCES else label or None
 
     @property
-    def written_in(self) -> Language | None:
+    def written_in(self) -> Detected | None:
         """The target is often a name, in any language."""
         return language_of(self.text)
 

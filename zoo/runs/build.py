@@ -1,18 +1,15 @@
 """From the ``model`` section of a config to a network."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
-import torch
 from jsonargparse import ArgumentError, ArgumentParser
 
 from zoo.errors import ZooError
 from zoo.presets import Config
-from zoo.records import Record
 from zoo.tasks.network import Network
 
 
@@ -36,15 +33,6 @@ def build_network(settings: Config) -> Network:
     parser.add_class_arguments(network_class(arguments.pop("class_path")), "model")
     with blaming("model"):
         return parser.instantiate(parser.parse_object({"model": arguments})).model
-
-
-def start_network(settings: Config, records: Sequence[Record], seed: int) -> tuple[Network, Config]:
-    """A network ready to train on these records, and the complete settings that rebuild it."""
-    settings = network_class(settings["class_path"]).settle(settings, records)
-    torch.manual_seed(seed)
-    network = build_network(settings)
-    network.adapt(records)
-    return network, settings | {"encoder": asdict(network.encoder.settings)}
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Run folders: making one, and finding the weights that a command should take."""
+"""Run folders: making one, reading one, and finding the newest."""
 
 import hashlib
 import itertools
@@ -15,14 +15,13 @@ from filelock import FileLock, Timeout
 
 from zoo.errors import ZooError
 from zoo.files import cache_folder, read_json, read_text, write_json, write_text
-from zoo.presets import Config, model_folder, model_names, read_config, read_preset
+from zoo.presets import Config, read_config
 from zoo.records import Record
 
 FORMAT = 1
 RUNS = Path("runs")
 CONFIG, FACTS, DESCRIPTION, CHECKPOINT = "config.yaml", "run.json", "model.json", "checkpoints/last.ckpt"
 TRAINING_INPUTS, BOOTSTRAP, LOCK = "training_inputs.txt", "test_bootstrap.json", ".lock"
-SHIPPED = "shipped"
 LIBRARIES = ("discourse-zoo", "torch", "lightning", "transformers", "torch-geometric")
 
 
@@ -134,28 +133,3 @@ def newest_run(model: str, preset: str | None) -> Path | None:
         if description["model"] == model and preset in (None, description["preset"]):
             return folder
     return None
-
-
-def shipped_weights(model: str, preset: str | None) -> Path:
-    read_preset(model, preset or "default")  # names an unknown preset as such
-    folder = model_folder(model) / "weights" / (preset or "plus")
-    if not is_finished(folder):
-        which = f"{model} --preset {preset}" if preset else model
-        raise ZooError(
-            f"no trained weights ship for {which}; run `zoo fit --model {which}` and pass its folder as --run"
-        )
-    return folder
-
-
-def stored_weights(source: str | Path, preset: str | None = None) -> Path:
-    """The folder of a model's shipped weights, or a run or export that is ready to use."""
-    if isinstance(source, str) and source in model_names():
-        return shipped_weights(source, preset)
-    folder = Path(source).expanduser()
-    if not folder.is_dir():
-        raise ZooError(f"no such folder or model: {source} (models: {', '.join(model_names())})")
-    if is_run(folder) and not is_finished(folder):
-        raise ZooError(f"the run in {folder} has not finished; continue it with `zoo fit --resume {folder}`")
-    if not is_finished(folder):
-        raise ZooError(f"{folder} is neither a run nor an export: it has no {DESCRIPTION}")
-    return folder

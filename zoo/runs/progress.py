@@ -23,7 +23,7 @@ class ProgressNotes(Callback):
     def on_train_epoch_end(self, trainer: Trainer, module: Any) -> None:
         self._close()
         if self.best and self.best.history and (row := self.best.history[-1])["epoch"] == trainer.current_epoch + 1:
-            figures = "  ".join(f"{name} {100 * row[name]:5.1f}" for name in module.network.task.headlines)
+            figures = "  ".join(f"{name} {100 * row[name]:5.1f}" for name in module.network.task.shown(row))
             star = " *" if row is self.best.history[self.best.best] else ""
             epoch = f"Epoch {row['epoch']:>2}/{trainer.max_epochs}"
             note(f"{epoch}  loss {row['loss']:7.3f}  {figures}  {row['seconds']:.1f} s{star}")

@@ -1,12 +1,12 @@
 """The outcome of scoring one split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from zoo.files import write_json, write_text
-from zoo.metrics.scorer import Scorer
+from zoo.metrics.scorer import Breakdowns, Scorer
 from zoo.records import Record
 
 
@@ -21,10 +21,11 @@ class Report:
     scorer: Scorer
     gold: Sequence[Record]
     answers: Sequence[Record]
+    variants: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @property
-    def breakdowns(self) -> dict[str, dict[str, dict[str, Any]]]:
-        return self.scorer.breakdowns(self.gold, self.answers)
+    def breakdowns(self) -> Breakdowns:
+        return self.scorer.breakdowns(self.gold, self.answers) | ({"variants": self.variants} if self.variants else {})
 
     def to_dict(self) -> dict[str, Any]:
         """What ``--json`` prints."""
@@ -36,4 +37,8 @@ class Report:
         write_json(folder / f"{split}_metrics.json", self.to_dict())
 
     def save_answers(self, path: Path) -> None:
-        write_text(path, "".join(f"{answer.to_json()}\n" for answer in self.answers))
+        write_records(path, self.answers)
+
+
+def write_records(path: Path, records: Sequence[Record]) -> None:
+    write_text(path, "".join(f"{record.to_json()}\n" for record in records))

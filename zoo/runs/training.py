@@ -56,7 +56,7 @@ class Training:
             writer = csv.DictWriter(file, list(history[0]))
             writer.writeheader()
             writer.writerows(history)
-        plot_training(history, self.module.network.task.headlines, self.best.best, self.folder / "curve.png")
+        plot_training(history, self.module.network.task.shown(history[0]), self.best.best, self.folder / "curve.png")
 
 
 def evaluate(

@@ -1,5 +1,6 @@
 """What ties a task together: its record type and its scorer. Networks and training steps build on these."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from zoo.errors import ZooError
@@ -11,6 +12,7 @@ from zoo.metrics.emotion_cause import EmotionCauseScorer
 from zoo.metrics.ordering import OrderingScorer
 from zoo.metrics.scorer import Scorer
 from zoo.metrics.stance import StanceScorer
+from zoo.metrics.syntax import SyntaxScorer
 from zoo.records import (
     ArgumentPairs,
     ArgumentRelation,
@@ -20,6 +22,7 @@ from zoo.records import (
     Ordering,
     Record,
     Stance,
+    TaggedSentence,
 )
 
 
@@ -30,6 +33,10 @@ class Task:
     scorer: type[Scorer]
     headlines: tuple[str, ...]
     """The figures that tables show. The first chooses the best epoch."""
+
+    def shown(self, scores: Container[str]) -> list[str]:
+        """The headlines that these scores have: a corpus may lack a kind of label."""
+        return [name for name in self.headlines if name in scores]
 
 
 ARGUMENT_PAIRS = Task(
@@ -51,10 +58,20 @@ DISCOURSE_TREE = Task(
     DiscourseTreeScorer,
     ("full_f1", "span_f1", "nuclearity_f1", "relation_f1", "segmentation_f1"),
 )
+SYNTAX = Task("syntax", TaggedSentence, SyntaxScorer, ("function_f1", "predicate_f1", "role_f1"))
 
 TASKS = {
     task.name: task
-    for task in (ARGUMENT_PAIRS, STANCE, EMOTION_CAUSE, ARGUMENT_RELATION, ORDERING, DISCOURSE_RELATION, DISCOURSE_TREE)
+    for task in (
+        ARGUMENT_PAIRS,
+        STANCE,
+        EMOTION_CAUSE,
+        ARGUMENT_RELATION,
+        ORDERING,
+        DISCOURSE_RELATION,
+        DISCOURSE_TREE,
+        SYNTAX,
+    )
 }
 
 

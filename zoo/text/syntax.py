@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from zoo.text.sentences import Span
+from zoo.text.words import STOP_WORDS, token_offsets
 
 Function = Literal["subject", "object", "other"]
 """LTP's SBV, VOB and POB, by falling priority. An analyser that cannot tell them apart calls all ``other``."""
@@ -30,3 +31,16 @@ def role_position(name: str) -> int:
     """``A0`` and ``ARG0`` are one role, as are ``AM-TMP`` and ``ARGM-TMP``."""
     name = name.replace("ARG", "A").rpartition("-")[2]
     return ROLES.index(name if name in ROLES else "other")
+
+
+def shared_words(sentences: Sequence[str]) -> list[Analysis]:
+    """The analyser that needs no model: any content word may be an entity, and nothing has a role."""
+    analyses = []
+    for sentence in sentences:
+        words = token_offsets(sentence)
+        found = (sentence[start:end].lower() for start, end in words)
+        functions: list[Function | None] = [
+            "other" if word.isalpha() and word not in STOP_WORDS else None for word in found
+        ]
+        analyses.append(Analysis(words=words, functions=functions, roles=[]))
+    return analyses

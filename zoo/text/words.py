@@ -5,14 +5,14 @@ import re
 import warnings
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, Literal
+from itertools import accumulate, pairwise
+from typing import Any
 
-Language = Literal["zh", "en"]
-LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
 HAN = re.compile(r"[\u3400-\u9fff]")
 WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
-
-WIDE = r"\u2014\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef"
+TOKEN = re.compile(rf"{WORD.pattern}|\S")
+TEXTRANK_WINDOW = 5
+WIDE = r"\u2014\u2015\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef"
 SPACE_BESIDE_WIDE = re.compile(f"(?<=[{WIDE}]) +| +(?=[{WIDE}])")
 
 STOP_WORDS = frozenset(
@@ -34,6 +34,29 @@ def words(text: str) -> list[str]:
     if not HAN.search(text):
         return runs
     return [word for run in runs for word in (_chinese_tokenizer().cut(run) if HAN.match(run) else [run])]
+
+
+def token_offsets(text: str) -> list[tuple[int, int]]:
+    """The ``[start, end)`` of each word and each punctuation mark."""
+    offsets: list[tuple[int, int]] = []
+    for token in TOKEN.finditer(text):
+        parts = _chinese_tokenizer().cut(token[0]) if HAN.match(token[0]) else [token[0]]
+        offsets += pairwise(accumulate(map(len, parts), initial=token.start()))
+    return offsets
+
+
+def keywords(text: str, count: int) -> list[str]:
+    """The top words by TextRank, as jieba ranks nouns and verbs; for English, among content words."""
+    if HAN.search(text):
+        return _chinese_textrank().textrank(text, topK=count)
+    from jieba.analyse.textrank import UndirectWeightedGraph
+
+    graph, found = UndirectWeightedGraph(), content_words(text)
+    for position, word in enumerate(found):
+        for neighbour in found[position + 1 : position + TEXTRANK_WINDOW]:
+            graph.addEdge(word, neighbour, 1)
+    ranks = graph.rank()
+    return sorted(ranks, key=lambda word: -ranks[word])[:count]
 
 
 def unspaced(text: str) -> str:
@@ -62,16 +85,18 @@ def simplified(text: str) -> str:
     return _simplifier().convert(text) if HAN.search(text) else text
 
 
-def language_of(text: str) -> Language | None:
-    """``zh`` if Chinese characters outnumber other words, ``en`` for a few words and none of those, else None."""
-    characters, others = len(HAN.findall(text)), len(WORD.findall(HAN.sub(" ", text)))
-    if characters > others:
-        return "zh"
-    return "en" if others >= 3 and not characters else None
-
-
 def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS]
+
+
+@cache
+def _chinese_textrank() -> Any:
+    tokenizer = _chinese_tokenizer()
+    from jieba import analyse, posseg
+
+    ranker = analyse.TextRank()
+    ranker.tokenizer = posseg.POSTokenizer(tokenizer)
+    return ranker
 
 
 @cache

@@ -21,7 +21,8 @@ def score_table(metrics: Mapping[str, float]) -> Table:
                     *(percent(metrics[stem + part]) if stem + part in metrics else "" for part in PARTS),
                 ]
             )
-    return Table(["", "score", *PARTS], rows)
+    width = None if any(row[2] for row in rows) else 2
+    return Table(["", "score", *PARTS][:width], [row[:width] for row in rows])
 
 
 def breakdown_table(name: str, rows: Mapping[str, Mapping[str, Any]]) -> Table:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -94,7 +95,7 @@ def _fill_cache(jobs: Sequence[Job]) -> None:
         splits = splits_of(job.config)
         network = new_module(job.config, splits)[0].network
         network.to("cpu" if job.config["trainer"]["accelerator"] == "cpu" else best_device())
-        network.features(splits.everything)
+        network.features(splits.everything + network.augment(splits.everything, random.Random(job.config["seed"])))
 
 
 def _launch(job: Job, slot: int, slots: int) -> subprocess.Popen:

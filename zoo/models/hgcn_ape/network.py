@@ -23,6 +23,7 @@ from zoo.models.hgcn_ape.passages import Passages, cells_of, encode_batch, encod
 from zoo.records import ArgumentPairs
 from zoo.tasks import ARGUMENT_PAIRS
 from zoo.tasks.network import Answer, Network
+from zoo.text.language import Language
 from zoo.text.lines import Sentence
 
 
@@ -85,6 +86,7 @@ class HgcnApe(Network[ArgumentPairs, Example, Output]):
         graph_dropout: After each graph convolution.
         tagging_weight: The paper's lambda: the share of the tagging loss, the rest going to the cells.
         cell_reduction: The paper averages the cells' losses, and its authors' program sums them.
+        language: The language of the texts; by default, that of the training data.
     """
 
     task = ARGUMENT_PAIRS
@@ -102,6 +104,7 @@ class HgcnApe(Network[ArgumentPairs, Example, Output]):
         graph_dropout: float = 0.2,
         tagging_weight: float = 0.5,
         cell_reduction: Literal["mean", "sum"] = "mean",
+        language: Language | None = None,
     ) -> None:
         super().__init__()
         if layers < 1 or not 0 <= tagging_weight <= 1:
@@ -109,7 +112,7 @@ class HgcnApe(Network[ArgumentPairs, Example, Output]):
         self.edge_types = set(EDGE_TYPES) - set([without] if isinstance(without, str) else without or [])
         self.min_shared_words, self.line_breaks = min_shared_words, line_breaks
         self.tagging_weight, self.cell_reduction = tagging_weight, cell_reduction
-        self.encoder = Encoder(encoder)
+        self.encoder, self.language = Encoder(encoder), language
         self.pooling = AttentionPooling(self.encoder.size)
         self.dropout = nn.Dropout(dropout)
         self.layers = nn.ModuleList(

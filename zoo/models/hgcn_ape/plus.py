@@ -19,6 +19,7 @@ from zoo.models.hgcn_ape.variants import out_of_order, without_breaks
 from zoo.records import ArgumentPairs
 from zoo.tasks import ARGUMENT_PAIRS
 from zoo.tasks.network import Answer, Network
+from zoo.text.language import Language
 from zoo.text.layout import CUES, layout_cues
 from zoo.text.sentences import Span
 
@@ -52,6 +53,7 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         cell_weight: The weight of the loss on sentence pairs, which only guides the table.
         variants: The share of training records that are added again out of order, and again without line breaks.
         threshold: The least score of a pair.
+        language: The language of the texts; by default, that of the training data.
     """
 
     task = ARGUMENT_PAIRS
@@ -66,12 +68,13 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         cell_weight: float = 0.1,
         variants: float = 0.2,
         threshold: float = 0.4,
+        language: Language | None = None,
     ) -> None:
         super().__init__()
         if members < 1 or not 0 <= variants <= 1:
             raise ValueError("members must be 1 or more, and variants between 0 and 1")
         self.cell_weight, self.variants, self.threshold = cell_weight, variants, threshold
-        self.encoder = Encoder(encoder)
+        self.encoder, self.language = Encoder(encoder), language
         self.readers = nn.ModuleList(
             Reader(self.encoder.size, CUES + SENTENCE_FEATURES, hidden, dropout, sentence_dropout)
             for _ in range(members)

@@ -9,13 +9,11 @@ from torch.nn import functional as F
 
 from zoo.errors import ZooError
 from zoo.metrics.stance import StanceScorer
-from zoo.models.p_roberta_mpot.template import Language, Prompt, Template
+from zoo.models.p_roberta_mpot.template import Prompt, Template
 from zoo.records import Stance
 from zoo.tasks import STANCE
 from zoo.tasks.network import Answer, Network
-from zoo.text.words import language_of
-
-LANGUAGE_NAMES = {"zh": "Chinese", "en": "English"}
+from zoo.text.language import Language
 
 
 @dataclass
@@ -31,6 +29,8 @@ class StanceNetwork(Network[Stance, Example, Tensor]):
     """``forward`` gives scores ``[batch, labels]``."""
 
     task = STANCE
+    label_parts = ("head", "lexical")
+    language: Language
     template: Template
     masks = 0
 
@@ -38,14 +38,6 @@ class StanceNetwork(Network[Stance, Example, Tensor]):
         super().__init__()
         self.language = language
         self.labels = StanceScorer(labels=labels)
-
-    def check(self, records: Sequence[Stance]) -> None:
-        foreign = [record for record in records if language_of(record.text) not in (None, self.language)]
-        if len(foreign) > 0.8 * len(records):
-            raise ZooError(
-                f"{foreign[0].origin}: this model is set up for {LANGUAGE_NAMES[self.language]}, and the input is not; "
-                "`zoo list` shows the presets for Chinese and for English"
-            )
 
     def scorer(self, gold: Sequence[Stance]) -> StanceScorer:
         self.classes(gold)  # an unknown label stops the job before any encoding

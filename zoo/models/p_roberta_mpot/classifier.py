@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from zoo.encoders import Encoder, EncoderSettings
 from zoo.models.p_roberta_mpot.base import Example, StanceNetwork, packed_positions
-from zoo.models.p_roberta_mpot.template import Language, Template
+from zoo.models.p_roberta_mpot.template import Template
 from zoo.records.stance import STANCES
+from zoo.text.language import Language
 
 
 class StanceClassifier(StanceNetwork):

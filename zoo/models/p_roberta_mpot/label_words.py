@@ -1,8 +1,8 @@
 """The words that stand for each label, and their weights."""
 
 from zoo.errors import ZooError
-from zoo.models.p_roberta_mpot.template import Language
 from zoo.records.stance import label_key
+from zoo.text.language import Language
 from zoo.text.vectors import nearest_words
 
 LabelWords = dict[str, dict[str, float]]

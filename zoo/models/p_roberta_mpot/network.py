@@ -10,10 +10,11 @@ from zoo.encoders import Encoder, EncoderSettings
 from zoo.models.p_roberta_mpot.base import Example, StanceNetwork, packed_positions
 from zoo.models.p_roberta_mpot.label_words import GivenWords, choose_words
 from zoo.models.p_roberta_mpot.soft_prompt import SoftPrompt
-from zoo.models.p_roberta_mpot.template import Language, Template
+from zoo.models.p_roberta_mpot.template import Template
 from zoo.models.p_roberta_mpot.verbalizer import Verbalizer
 from zoo.records import Stance
 from zoo.records.stance import NONE, label_key
+from zoo.text.language import Language
 
 BLANK_TEXT = {"zh": "无", "en": "N/A"}
 

@@ -9,9 +9,9 @@ from zoo.models.p_roberta_mpot.base import Example
 from zoo.models.p_roberta_mpot.label_words import GivenWords
 from zoo.models.p_roberta_mpot.lexical import LexicalModel
 from zoo.models.p_roberta_mpot.network import PromptStance
-from zoo.models.p_roberta_mpot.template import Language
 from zoo.records import Stance
 from zoo.tasks.network import Answer
+from zoo.text.language import Language
 
 LONGEST_GRAM = {"zh": 2, "en": 5}
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import torch
 from torch import Tensor
@@ -11,9 +10,9 @@ from torch import Tensor
 from zoo.encoders import Encoder
 from zoo.errors import ZooError
 from zoo.records import Stance
+from zoo.text.language import Language
 from zoo.text.lines import clean
 
-Language = Literal["zh", "en"]
 TEMPLATES: dict[Language, dict[str, str]] = {
     "zh": {
         "P1": "在{target}话题中，观点{text}持{mask}态度",

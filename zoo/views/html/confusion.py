@@ -9,7 +9,7 @@ from typing import Any
 from zoo import records
 from zoo.metrics.discourse_relation import UNANSWERED, DiscourseRelationScorer
 from zoo.metrics.discourse_tree import DiscourseTreeScorer, original_parseval
-from zoo.metrics.ordering import _true_ranks
+from zoo.metrics.ordering import true_ranks
 from zoo.metrics.scorer import Scorer
 from zoo.metrics.stance import StanceScorer
 from zoo.records.argument_pairs import SIDES, Side
@@ -87,7 +87,7 @@ def _supports(gold: records.ArgumentRelation, answer: records.ArgumentRelation, 
 
 def _places(gold: records.Ordering, answer: records.Ordering, _: Scorer) -> Cells:
     last = len(PLACES) - 1
-    for place, rank in enumerate(_true_ranks(gold, answer)):
+    for place, rank in enumerate(true_ranks(gold, answer)):
         yield PLACES[min(rank, last)], PLACES[min(place, last)]
 
 
@@ -104,8 +104,8 @@ def _nuclearities(gold: records.DiscourseRelation, answer: records.DiscourseRela
 
 
 def _span_relations(gold: records.DiscourseTree, answer: records.DiscourseTree, scorer: DiscourseTreeScorer) -> Cells:
-    found = {unit.place: unit.relation for unit in scorer._units(answer, original_parseval)}
-    for unit in scorer._units(gold, original_parseval):
+    found = {unit.place: unit.relation for unit in scorer.units(answer, original_parseval)}
+    for unit in scorer.units(gold, original_parseval):
         if unit.place in found:
             yield unit.relation, found[unit.place]
 

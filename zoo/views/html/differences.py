@@ -5,7 +5,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 from zoo import records
-from zoo.metrics.discourse_tree import DiscourseTreeScorer, _offsets, original_parseval
+from zoo.metrics.discourse_tree import DiscourseTreeScorer, edu_edges, original_parseval
 from zoo.metrics.scorer import Scorer
 from zoo.views.reading.exchange import linked_blocks
 from zoo.views.reading.paragraph import sentences
@@ -47,8 +47,8 @@ def _places(record: records.Ordering, _: Scorer) -> Facts:
 
 def _spans(tree: records.DiscourseTree, scorer: DiscourseTreeScorer) -> Facts:
     """By characters, as the two trees may have other EDUs."""
-    facts: Facts = {(start, start + 1): place for start, place in enumerate(pairwise(_offsets(tree)))}
-    units = zip(tree.nodes or [], scorer._units(tree, original_parseval), strict=True)
+    facts: Facts = {(start, start + 1): place for start, place in enumerate(pairwise(edu_edges(tree)))}
+    units = zip(tree.nodes or [], scorer.units(tree, original_parseval), strict=True)
     return facts | {(node.start, node.end): unit for node, unit in units}
 
 

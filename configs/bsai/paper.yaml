@@ -1,0 +1,14 @@
+# The paper's settings: LTP's roles, and all of BERT tuned.
+base: default
+model:
+  syntax: ltp
+  encoder:
+    layer: null
+    tune: all
+optimizer:
+  lr: 3.0e-6
+  encoder_lr: 3.0e-6
+  schedule: constant
+  warmup: 0
+trainer:
+  max_epochs: 10

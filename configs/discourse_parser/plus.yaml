@@ -1,0 +1,17 @@
+# Our best variant. Its weights ship with the package.
+base: default
+model:
+  class_path: zoo.models.discourse_parser.plus.TopDownParser
+  encoder:
+    name: auto
+    tune: lora
+    top_layers: 6
+    lora_rank: 16
+optimizer:
+  encoder_lr: 5.0e-4
+  weight_decay: 0.05
+  schedule: linear
+  average: 2
+trainer:
+  max_epochs: 12
+  gradient_clip_val: 1.0

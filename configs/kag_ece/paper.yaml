@@ -1,0 +1,13 @@
+# The paper's word vectors and batch size: name any word2vec file with --model.encoder FILE.
+base: default
+model:
+  encoder:
+    name: word2vec
+    layer: null
+data:
+  batch_size: 64
+optimizer:
+  schedule: constant
+  warmup: 0
+trainer:
+  max_epochs: 15

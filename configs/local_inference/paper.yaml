@@ -1,0 +1,11 @@
+# The paper's word vectors: name any word2vec file with --model.encoder FILE.
+base: default
+model:
+  encoder:
+    name: word2vec
+    layer: null
+optimizer:
+  schedule: constant
+  warmup: 0
+trainer:
+  max_epochs: 20

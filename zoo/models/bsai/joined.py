@@ -1,0 +1,45 @@
+"""The paper's plain baseline: the encoder reads both sentences at once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from zoo.encoders import Encoder, EncoderSettings, unit_ids
+from zoo.encoders.passages import both_ends
+from zoo.layers.pooling import starts_of
+from zoo.models.bsai.base import SupportNetwork
+from zoo.records.argument_relation import SUPPORTS, ArgumentRelation
+from zoo.text.language import Language
+
+
+class Example(NamedTuple):
+    prepared: Tensor
+    shortened: bool
+
+
+class JoinedPair(SupportNetwork):
+    """Classifies the first token's state.
+
+    Args:
+        encoder: The encoder.
+        language: The language of the texts; by default, that of the training data.
+    """
+
+    def __init__(self, encoder: EncoderSettings, language: Language | None = None) -> None:
+        super().__init__()
+        self.encoder, self.language = Encoder(encoder), language
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.encoder.size, len(SUPPORTS)))
+
+    def features(self, records: Sequence[ArgumentRelation]) -> list[Example]:
+        opening, closing = self.encoder.opening, self.encoder.closing
+        limit = (self.encoder.max_tokens - len(opening)) // 2 - len(closing)
+        pairs = unit_ids(self.encoder, [(record.a, record.b) for record in records])
+        kept = [[[ids[i] for i in both_ends(0, len(ids), limit)] for ids in pair] for pair in pairs]
+        prepared = self.encoder.prepare([torch.tensor([*opening, *a, *closing, *b, *closing]) for a, b in kept])
+        return [Example(inputs, whole != part) for inputs, whole, part in zip(prepared, pairs, kept, strict=True)]
+
+    def forward(self, examples: Sequence[Example]) -> Tensor:
+        prepared = [example.prepared for example in examples]
+        return self.head(self.encoder(prepared, starts_of(torch.tensor([len(text) for text in prepared]))))[None]

@@ -1,0 +1,1 @@
+"""From raw text to a labelled discourse tree, after Sun and Kong (2018)."""

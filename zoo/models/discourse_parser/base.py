@@ -1,0 +1,146 @@
+"""What both parsers share: one encoding of the whole text, the segmenter, and a vector for each EDU."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from zoo.encoders import EncoderSettings, open_encoder, read_passages
+from zoo.layers.pooling import mean_and_ends, starts_of
+from zoo.metrics.discourse_tree import DiscourseTreeScorer
+from zoo.models.discourse_parser.document import CUES, Document, Edus, edus_of, read_documents
+from zoo.models.local_inference.heads import Granularity, labels_in
+from zoo.records.discourse_tree import DiscourseTree, Node, top_down
+from zoo.tasks import DISCOURSE_TREE
+from zoo.tasks.network import Answer, Network
+from zoo.text.language import Language
+
+SEGMENTER_SIZE = 128
+
+
+@dataclass
+class Output:
+    """The tokens of all texts lie end to end, and so do their EDUs."""
+
+    tokens: Tensor
+    openings: Tensor
+    """``[tokens]``: the logit of opening an EDU."""
+    edus: list[Edus]
+    lengths: Tensor
+    """``[edus]``: the tokens of each."""
+    counts: Tensor
+    """``[texts]``: the EDUs of each."""
+    cues: Tensor
+    """``[edus, CUES]``."""
+
+
+class Parser(Network[DiscourseTree, Document, Output]):
+    """A subclass builds the tree. Its nodes count EDUs through the whole batch."""
+
+    task = DISCOURSE_TREE
+    label_parts = ("heads", "builder.action")
+    test_variants = ("raw_text", "no_paragraphs")
+
+    def __init__(
+        self, encoder: EncoderSettings, language: Language | None, granularity: Granularity, size: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.encoder, self.language, self.granularity = open_encoder(encoder), language, granularity
+        self.dropout = nn.Dropout(dropout)
+        self.project = nn.Linear(self.encoder.size, SEGMENTER_SIZE)
+        self.segmenter = nn.Sequential(
+            nn.Linear(3 * SEGMENTER_SIZE, SEGMENTER_SIZE), nn.GELU(), nn.Linear(SEGMENTER_SIZE, 1)
+        )
+        self.edu = nn.Linear(3 * self.encoder.size, size)
+        self.cues = nn.Linear(CUES, size)
+
+    @classmethod
+    def settle(cls, settings: dict[str, Any], records: Sequence[DiscourseTree]) -> dict[str, Any]:
+        nodes = (node for record in records for node in record.nodes or [])
+        return settings | {"labels": settings["labels"] or labels_in(nodes, settings["granularity"])}
+
+    @abstractmethod
+    def tree_loss(self, output: Output, trees: list[list[Node]]) -> Tensor:
+        """``trees`` holds each text's nodes; some may have none, but not all."""
+
+    @abstractmethod
+    def parse(self, output: Output) -> list[tuple[Node, float]]:
+        """The nodes of all trees, each with the probability of its relation."""
+
+    def scorer(self, gold: Sequence[DiscourseTree]) -> DiscourseTreeScorer:
+        return DiscourseTreeScorer(gold, fine=self.granularity == "fine")
+
+    def variant(self, name: str, gold: Sequence[DiscourseTree]) -> list[DiscourseTree]:
+        return [
+            record.as_raw_text() if name == "raw_text" else record.model_copy(update={"paragraph_starts": None})
+            for record in gold
+        ]
+
+    def features(self, records: Sequence[DiscourseTree]) -> list[Document]:
+        return read_documents(self.encoder, records)
+
+    def forward(self, examples: Sequence[Document]) -> Output:
+        tokens, _ = read_passages(self.encoder, [document.passage for document in examples])
+        # A token is tagged beside the one before it. A text's first token opens an EDU whatever its tag.
+        own = self.dropout(self.project(tokens))
+        before = own.roll(1, dims=0)
+        openings = self.segmenter(torch.cat([before, own, before * own], dim=1)).squeeze(1)
+        opens = (openings > 0).split([len(document.passage.own) for document in examples])
+        edus = [edus_of(*both) for both in zip(examples, opens, strict=True)]
+        lengths, cues = torch.cat([each.lengths for each in edus]), torch.cat([each.cues() for each in edus])
+        counts = torch.tensor([len(each.texts) for each in edus])
+        return Output(tokens, openings, edus, lengths.to(self.device), counts.to(self.device), cues.to(self.device))
+
+    def edu_vectors(self, output: Output) -> Tensor:
+        """``[edus, size]``."""
+        return self.edu(self.dropout(mean_and_ends(output.tokens, output.lengths))) + self.cues(output.cues)
+
+    def loss(self, output: Output, records: Sequence[DiscourseTree]) -> Tensor:
+        opens = torch.zeros_like(output.openings).index_fill(0, starts_of(output.lengths), 1)
+        weights = torch.ones_like(opens).index_fill(0, starts_of(output.lengths)[starts_of(output.counts)], 0)
+        loss = F.binary_cross_entropy_with_logits(output.openings, opens, weights, reduction="sum") / len(
+            output.lengths
+        )
+        firsts = starts_of(output.counts).tolist()
+        trees = [
+            [_moved(node, first) for node in record.nodes or []] for record, first in zip(records, firsts, strict=True)
+        ]
+        return loss + self.tree_loss(output, trees) if any(trees) else loss
+
+    def decode(self, output: Output, examples: Sequence[Document]) -> list[Answer]:
+        chances = dict(self.parse(output)) if int(output.counts.max()) > 1 else {}
+        nodes, answers = iter(top_down(list(chances))), []
+        for edus, first in zip(output.edus, starts_of(output.counts).tolist(), strict=True):
+            tree = [next(nodes) for _ in edus.texts[1:]]
+            answer: Answer = {
+                "edus": edus.texts,
+                "edu_offsets": edus.offsets,
+                "paragraph_starts": edus.paragraph_starts,
+            }
+            answers.append(
+                (answer if edus.offsets else {})
+                | {
+                    "nodes": [_moved(node, -first) for node in tree],
+                    "scores": {"nodes": [chances[node] for node in tree]},
+                }
+            )
+        return answers
+
+
+def labelled(spans: Sequence[Sequence[int]], answers: Sequence[dict[str, Any]]) -> list[tuple[Node, float]]:
+    """Nodes from their start, split and end, and from what ``LabelHeads.decode`` says of them."""
+    return [
+        (
+            Node(start=start, split=split, end=end, nuclearity=answer["nuclearity"], relation=answer["relation"]),
+            answer["scores"]["relation"][answer["relation"]],
+        )
+        for (start, split, end), answer in zip(spans, answers, strict=True)
+    ]
+
+
+def _moved(node: Node, by: int) -> Node:
+    return node.model_copy(update={"start": node.start + by, "split": node.split + by, "end": node.end + by})

@@ -1,0 +1,133 @@
+"""The paper's network: a GRN over sentences, entities and arguments, under a pointer decoder."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from torch import Tensor, nn
+
+from zoo.console import note
+from zoo.encoders import EncoderSettings, read_passages
+from zoo.errors import ZooError
+from zoo.layers.grn import GraphRecurrentNetwork
+from zoo.layers.pointer import Items, Pointer
+from zoo.layers.pooling import AttentionPooling, mean_and_ends, mean_pool, padded, starts_of
+from zoo.models.bsai.network import Bsai
+from zoo.models.grn_ordering.base import Example, OrderingNetwork
+from zoo.models.grn_ordering.graph import LABELS, supported_claims
+from zoo.models.syntax.choice import Syntax, settle_syntax
+from zoo.records import Ordering
+from zoo.text.language import Language
+
+SIZE, ENTITY_SIZE = 300, 150
+COMPANION = "bsai"
+
+
+class GrnOrdering(OrderingNetwork):
+    """The graph network.
+
+    Args:
+        encoder: The encoder, which reads each sentence alone.
+        language: The language of the texts; by default, that of the training data.
+        graph: Link sentences by both kinds of node, by entities (SE-Graph), by arguments (SA-Graph), or all to all.
+        syntax: Who finds entities: tagger, a tagger's folder, ltp, spacy, or plain for any word. auto is by language.
+        arguments: The BSAI that finds support: bsai for the shipped one, or a run or an export.
+        threshold: Support must be likelier than this.
+        rounds: Of the GRN.
+        beam: The width of the search.
+        dropout: On sentence vectors and states.
+    """
+
+    def __init__(
+        self,
+        encoder: EncoderSettings,
+        language: Language | None = None,
+        graph: Literal["both", "entities", "arguments", "full"] = "both",
+        syntax: str = "auto",
+        arguments: str = "bsai",
+        threshold: float = 0.5,
+        rounds: int = 2,
+        beam: int = 64,
+        dropout: float = 0.5,
+    ) -> None:
+        super().__init__(encoder, language, beam)
+        self.graph, self.threshold = graph, threshold
+        self.syntax = Syntax(self, syntax) if graph in ("both", "entities") else None
+        if graph in ("both", "arguments"):
+            self.companion_sources[COMPANION] = arguments
+        self.dropout = nn.Dropout(dropout)
+        self.pool = AttentionPooling(self.encoder.size)
+        self.sentence = nn.Linear(4 * self.encoder.size, SIZE)
+        self.entity = nn.Sequential(
+            nn.LayerNorm(self.encoder.word_size), nn.Linear(self.encoder.word_size, ENTITY_SIZE)
+        )
+        self.grn = GraphRecurrentNetwork(SIZE, ENTITY_SIZE, len(LABELS), rounds=rounds)
+        self.pointer = Pointer(SIZE, 2 * SIZE)
+
+    @classmethod
+    def settle(cls, settings: dict[str, Any], records: Sequence[Ordering]) -> dict[str, Any]:
+        if settings["arguments"] != "bsai":
+            settings = settings | {"arguments": str(Path(settings["arguments"]).expanduser().resolve())}
+        return settle_syntax(settings)
+
+    def adapt(self, records: Sequence[Ordering]) -> None:
+        if COMPANION in self.companions and not isinstance(self.companion(COMPANION), Bsai):
+            raise ZooError(f"{self.companion_sources[COMPANION]} does not hold a BSAI, which --model.arguments needs")
+        if COMPANION in self.companions and not self._has_arguments:
+            if self.graph == "arguments":
+                raise ZooError("the BSAI knows another language than the data; name one with --model.arguments")
+            note("The BSAI knows another language than the data, so the graph has entities only.")
+
+    @property
+    def _has_arguments(self) -> bool:
+        return COMPANION in self.companions and self.companions[COMPANION].network.language == self.language
+
+    def features(self, records: Sequence[Ordering]) -> list[Example]:
+        examples = self.examples(records, self.syntax)
+        if self._has_arguments:
+            texts = [example.sentences for example in examples]
+            tables = self.remembered(f"support {self.companions[COMPANION].digest}", texts, self._support_tables)
+            for example, table in zip(examples, tables, strict=True):
+                example.graph.claims = supported_claims(table, self.threshold)
+        for example in examples:
+            graph, words = example.graph, [each.ids for each in self.encoder.split(list(example.graph.entities))]
+            links = list(permutations(range(len(example.sentences)), 2)) if self.graph == "full" else graph.links
+            columns = {
+                "links": links,
+                "mentions": graph.mentions,
+                "pieces": [piece for word in words for piece in word],
+                "word_lengths": [len(word) for word in words],
+                "is_entity": [1] * len(words) + [0] * len(graph.claims),
+            }
+            example.tensors = {
+                name: torch.tensor(column, dtype=torch.long).flatten() for name, column in columns.items()
+            }
+        return examples
+
+    def forward(self, examples: Sequence[Example]) -> Items:
+        def joined(name: str, width: int = 1) -> tuple[Tensor, Tensor]:
+            """The rows of all examples ``[rows, width]``, and how many each has."""
+            parts = [example.tensors[name].view(-1, width) for example in examples]
+            return torch.cat(parts).to(self.device), torch.tensor([len(part) for part in parts], device=self.device)
+
+        states, lengths = read_passages(self.encoder, [passage for example in examples for passage in example.passages])
+        x = self.sentence(self.dropout(torch.cat([mean_and_ends(states, lengths), self.pool(states, lengths)], dim=1)))
+        counts = torch.tensor([len(example.sentences) for example in examples], device=self.device)
+
+        # An argument node has no content.
+        is_entity, node_counts = joined("is_entity")
+        words = mean_pool(self.encoder.word_vectors(joined("pieces")[0][:, 0]).float(), joined("word_lengths")[0][:, 0])
+        nodes = x.new_zeros(len(is_entity), ENTITY_SIZE).index_put((is_entity[:, 0].bool(),), self.entity(words))
+
+        (links, link_counts), (mentions, mention_counts) = joined("links", 2), joined("mentions", 3)
+        shifts = torch.stack([starts_of(counts), starts_of(node_counts), torch.zeros_like(counts)], dim=1)
+        links = links + shifts[:, :1].repeat_interleave(link_counts, dim=0)
+        mentions = mentions + shifts.repeat_interleave(mention_counts, dim=0)
+        graphs = torch.repeat_interleave(counts), torch.repeat_interleave(node_counts)
+        s, g = self.grn(x, self.dropout(nodes), links.T, mentions.T, *graphs)
+        return Items(padded(x, counts), padded(self.dropout(torch.cat([x, s], dim=1)), counts), g, counts)
+
+    def _support_tables(self, texts: list[list[str]]) -> list[list[list[float]]]:
+        return [table.double().round(decimals=3).tolist() for table in self.companion(COMPANION).support_tables(texts)]

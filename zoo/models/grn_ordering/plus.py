@@ -1,0 +1,92 @@
+"""Our best variant: the encoder's upper layers read all sentences together, and each pair gives evidence."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from zoo.encoders import EncoderSettings, read_passages
+from zoo.encoders.passages import side_by_side
+from zoo.errors import ZooError
+from zoo.layers.pair_table import PairTable
+from zoo.layers.pointer import Items, Pointer
+from zoo.layers.pooling import length_mask, mean_and_ends, mean_pool, padded
+from zoo.models.grn_ordering.base import Example, OrderingNetwork
+from zoo.records import Ordering
+from zoo.text.language import Language
+from zoo.text.syntax import shared_words
+
+
+class OrderingPlus(OrderingNetwork):
+    """Answers with the order in its beam that has the fewest inversions to be expected.
+
+    Args:
+        encoder: The encoder. Its frozen layers read each sentence alone, and its tuned ones all together.
+        language: The language of the texts; by default, that of the training data.
+        size: The size of a sentence vector.
+        beam: The width of the search.
+        dropout: On sentence vectors.
+    """
+
+    def __init__(
+        self,
+        encoder: EncoderSettings,
+        language: Language | None = None,
+        size: int = 192,
+        beam: int = 32,
+        dropout: float = 0.1,
+    ) -> None:
+        super().__init__(encoder, language, beam)
+        if not self.encoder.frozen_depth:
+            raise ZooError("this network needs frozen encoder layers; use tune: frozen, or top or lora on fewer layers")
+        self.sentence = nn.Sequential(nn.Dropout(dropout), nn.Linear(3 * self.encoder.size, size))
+        self.attend = nn.TransformerEncoderLayer(size, 4, 2 * size, dropout, batch_first=True, norm_first=True)
+        self.table = PairTable(size, size)
+        self.overlap = nn.Linear(2, size)
+        self.evidence = nn.Sequential(nn.Linear(2 * size, size), nn.GELU(), nn.Linear(size, 2, bias=False))
+        self.pointer = Pointer(size, size)
+
+    def features(self, records: Sequence[Ordering]) -> list[Example]:
+        examples = self.examples(records, shared_words)
+        for example in examples:
+            mentions = torch.zeros(len(example.sentences), len(example.graph.entities))
+            for entity, sentences in enumerate(example.graph.entities.values()):
+                mentions[list(sentences), entity] = 1
+            shared = mentions / mentions.sum(0) @ mentions.T
+            example.tensors["overlap"] = torch.stack([shared.log1p(), shared / (0.1 + shared.diag())], dim=2)
+        return examples
+
+    def forward(self, examples: Sequence[Example]) -> Items:
+        counts = torch.tensor([len(example.sentences) for example in examples], device=self.device)
+        real = length_mask(counts, int(counts.max()))
+        states, lengths = read_passages(self.encoder, [side_by_side(example.passages) for example in examples])
+        x = self.attend(padded(self.sentence(mean_and_ends(states, lengths)), counts), src_key_padding_mask=~real)
+
+        are_real = real[:, :, None] & real[:, None]
+        overlap = x.new_zeros(*are_real.shape, 2)
+        overlap[are_real] = torch.cat([example.tensors["overlap"].flatten(0, 1) for example in examples]).to(
+            self.device
+        )
+        pairs = torch.cat([self.table(x, x) + self.overlap(overlap), x[:, :, None] * x[:, None]], dim=3)
+        follows, before = self.evidence(pairs).unbind(3)
+        return Items(x, x, mean_pool(x, counts).tanh(), counts, follows, F.logsigmoid(before - before.mT))
+
+    def loss(self, output: Items, records: Sequence[Ordering]) -> Tensor:
+        """The pointer's, and that of each pair's vote."""
+        assert output.precedes is not None
+        votes = (output.precedes * _comes_before(self.gold_orders(records)[:, None], output.counts)[:, 0]).sum((1, 2))
+        return super().loss(output, records) - (2 * votes / output.counts).mean()
+
+    def choose(self, output: Items, orders: Tensor, log_chances: Tensor) -> Tensor:
+        assert output.precedes is not None
+        before = _comes_before(orders, output.counts)
+        expected = (log_chances.softmax(1)[..., None, None] * before).sum(1) + output.precedes.exp()
+        return (before * expected[:, None]).sum((2, 3)).masked_fill(log_chances.isinf(), -1).argmax(1)
+
+
+def _comes_before(orders: Tensor, counts: Tensor) -> Tensor:
+    """Padded orders ``[batch, orders, sentences]`` to ``[batch, orders, i, j]``: whether ``i`` precedes ``j``."""
+    real = length_mask(counts, orders.size(2))[:, None]
+    ranks = orders.masked_fill(~real, orders.size(2)).argsort(dim=2, stable=True)
+    return (ranks[..., None] < ranks[..., None, :]) & real[..., None] & real[..., None, :]

@@ -1,0 +1,48 @@
+"""Step 1: the paths from each clause to the keywords of the emotion clause."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from zoo.console import note
+from zoo.records import EmotionCause
+from zoo.text.knowledge.paths import PathFinder, WordPath
+from zoo.text.knowledge.sources import is_at_hand, open_knowledge
+from zoo.text.words import content_words, keywords
+
+NO_GRAPH = "none"
+KEYWORDS, PATHS_PER_CLAUSE = 3, 10
+
+
+def settle_knowledge(settings: dict[str, Any]) -> dict[str, Any]:
+    """With no graph named, take the paper's route: English ConceptNet, and for Chinese its authors' translations."""
+    graph, translations = settings["graph"], settings["translations"]
+    if graph is None:
+        graph, translations = "conceptnet_en", translations or ("gui2016" if settings["language"] == "zh" else None)
+    named = {"graph": graph, "translations": translations}
+    files = {key: Path(name).expanduser() for key, name in named.items() if name}
+    return settings | named | {key: str(path.resolve()) for key, path in files.items() if path.is_file()}
+
+
+class Knowledge:
+    """Opens the graph on first use. An ``optional`` one is never downloaded: without it there are no paths."""
+
+    def __init__(self, graph: str | None, translations: str | None, optional: bool = False) -> None:
+        self.graph, self.translations, self.optional = graph or NO_GRAPH, translations, optional
+
+    @cached_property
+    def finder(self) -> PathFinder | None:
+        if self.graph == NO_GRAPH:
+            note("Running without a knowledge graph, so no clause has a path.")
+        elif self.optional and not is_at_hand(self.graph, self.translations):
+            note(f"The graph {self.graph} is not at hand, so no paths are shown; the causes are the same without it.")
+        else:
+            return open_knowledge(self.graph, self.translations)
+        return None
+
+    def paths(self, record: EmotionCause) -> list[list[WordPath]]:
+        """For each clause. TextRank finds nothing in many short clauses, so the emotion word always counts."""
+        if self.finder is None:
+            return [[] for _ in record.clauses]
+        goals = [*filter(None, [record.emotion_word]), *keywords(record.clauses[record.emotion], KEYWORDS)]
+        return [self.finder.paths(content_words(clause), goals, PATHS_PER_CLAUSE) for clause in record.clauses]

@@ -1,0 +1,1 @@
+"""Discourse relations and nuclearity, learned together by stacked local inference."""

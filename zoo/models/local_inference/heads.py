@@ -1,0 +1,82 @@
+"""Section 2.5 of the paper: one softmax for the relation, one for the nuclearity."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Protocol
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from zoo.records.discourse_relation import coarse
+
+PARTS = ("relation", "nuclearity")
+Granularity = Literal["coarse", "fine"]
+Label = list[str | None]
+"""A relation and a nuclearity, either of which may be missing."""
+MISSING = -100
+
+
+class Labelled(Protocol):
+    @property
+    def relation(self) -> str | None: ...
+    @property
+    def nuclearity(self) -> str | None: ...
+
+
+def label_of(gold: Labelled, granularity: Granularity) -> Label:
+    return [gold.relation and (coarse if granularity == "coarse" else str)(gold.relation), gold.nuclearity]
+
+
+def labels_in(gold: Iterable[Labelled], granularity: Granularity) -> list[Label]:
+    """The combinations that occur."""
+    return sorted(map(list, {tuple(label_of(each, granularity)) for each in gold}), key=str)
+
+
+class LabelHeads(nn.Module):
+    """Answers only with a combination that training has seen, so that a list never gets a satellite."""
+
+    allowed: Tensor
+
+    def __init__(
+        self, size: int, labels: Sequence[Label], granularity: Granularity, parts: Sequence[str] = PARTS
+    ) -> None:
+        super().__init__()
+        self.granularity = granularity
+        names = {part: sorted({name for label in labels if (name := label[i])}) for i, part in enumerate(PARTS)}
+        self.names = {part: names[part] for part in parts if names[part]}
+        if not self.names:
+            raise ValueError(f"the training data have no {' or '.join(parts)}")
+        self.heads = nn.ModuleDict({part: nn.Linear(size, len(names)) for part, names in self.names.items()})
+        allowed = torch.zeros([len(names) for names in self.names.values()], dtype=torch.bool)
+        for label in labels:
+            allowed[tuple(slice(None) if i == MISSING else i for i in self._positions(label))] = True
+        self.register_buffer("allowed", allowed.nonzero(), persistent=False)
+
+    def forward(self, pairs: Tensor) -> list[Tensor]:
+        """``[pairs, size]`` to each part's logits ``[pairs, names]``."""
+        return [head(pairs) for head in self.heads.values()]
+
+    def targets(self, gold: Sequence[Labelled]) -> Tensor:
+        """``[parts, pairs]``."""
+        positions = [self._positions(label_of(each, self.granularity)) for each in gold]
+        return torch.tensor(positions, device=self.allowed.device).T
+
+    def loss(self, logits: Sequence[Tensor], gold: Sequence[Labelled]) -> Tensor:
+        """Summed over the parts that each pair has, and averaged over pairs."""
+        losses = [F.cross_entropy(*both, reduction="sum") for both in zip(logits, self.targets(gold), strict=True)]
+        return torch.stack(losses).sum() / len(gold)
+
+    def decode(self, logits: Sequence[Tensor]) -> list[dict[str, Any]]:
+        """Each pair's parts, and under ``scores`` the probability of every name."""
+        chances = [part.softmax(1) for part in logits]
+        joint = torch.stack([part[:, column] for part, column in zip(chances, self.allowed.T, strict=True)]).prod(0)
+        answers: list[dict[str, Any]] = [{"scores": {}} for _ in range(len(joint))]
+        for (part, names), best, rows in zip(self.names.items(), self.allowed[joint.argmax(1)].T, chances, strict=True):
+            for answer, position, row in zip(answers, best.tolist(), rows.tolist(), strict=True):
+                answer[part] = names[position]
+                answer["scores"][part] = {name: round(chance, 4) for name, chance in zip(names, row, strict=True)}
+        return answers
+
+    def _positions(self, label: Label) -> list[int]:
+        named = dict(zip(PARTS, label, strict=True))
+        return [names.index(name) if (name := named[part]) in names else MISSING for part, names in self.names.items()]

@@ -1,0 +1,1 @@
+"""Commonsense graphs such as ConceptNet, and paths through them."""
