@@ -4,11 +4,9 @@ model:
   class_path: zoo.models.discourse_parser.plus.TopDownParser
   encoder:
     name: auto
-    tune: lora
-    top_layers: 6
-    lora_rank: 16
+    layer: 9
 optimizer:
-  encoder_lr: 5.0e-4
+  lr: 2.0e-3
   weight_decay: 0.05
   schedule: linear
   average: 2

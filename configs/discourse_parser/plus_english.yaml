@@ -5,4 +5,4 @@ about:
 data:
   source: sample_en
 trainer:
-  max_epochs: 20
+  max_epochs: 15

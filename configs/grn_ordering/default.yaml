@@ -13,5 +13,5 @@ optimizer:
   warmup: 0.05
   average: 1
 trainer:
-  max_epochs: 3
+  max_epochs: 6
   gradient_clip_val: 5.0

@@ -13,7 +13,7 @@ optimizer:
   lr: 1.0e-3
   warmup: 0.05
 trainer:
-  max_epochs: 5
+  max_epochs: 4
   gradient_clip_val: 1.0
 on_sample:
   model:

@@ -12,4 +12,4 @@ optimizer:
   weight_decay: 0.1
   average: 1
 trainer:
-  max_epochs: 6
+  max_epochs: 4

@@ -15,5 +15,5 @@ optimizer:
   weight_decay: 1.0e-5
   warmup: 0.05
 trainer:
-  max_epochs: 3
+  max_epochs: 2
   gradient_clip_val: 5.0

@@ -4,14 +4,12 @@ model:
   class_path: zoo.models.local_inference.plus.RelationPlus
   encoder:
     name: auto
-    tune: lora
-    top_layers: 6
-    lora_rank: 16
+    layer: 9
 optimizer:
-  encoder_lr: 5.0e-4
-  weight_decay: 0.01
+  lr: 1.0e-3
+  weight_decay: 0.1
   schedule: linear
-  average: 0.5
+  average: 1
 trainer:
-  max_epochs: 4
+  max_epochs: 5
   gradient_clip_val: 1.0

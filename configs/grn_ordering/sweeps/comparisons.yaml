@@ -1,6 +1,8 @@
 # Table 4 of the paper.
 name: grn_ordering
 data: acea_zh
+trainer:
+  max_epochs: 2
 sweep:
   rows:
     both, threshold 0.5:

@@ -1,8 +1,10 @@
 # The paper's ablations and position modes, and paths dealt to the wrong clauses.
 name: kag_ece
 data: gui2016
+trainer:
+  max_epochs: 3
 sweep:
-  folds: 10
+  folds: 2
   rows:
     full:
     without K-edges: {model.without: k_edges}

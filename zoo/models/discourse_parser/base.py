@@ -13,13 +13,12 @@ from zoo.encoders import EncoderSettings, open_encoder, read_passages
 from zoo.layers.pooling import mean_and_ends, starts_of
 from zoo.metrics.discourse_tree import DiscourseTreeScorer
 from zoo.models.discourse_parser.document import CUES, Document, Edus, edus_of, read_documents
+from zoo.models.discourse_parser.segmenter import Segmenter
 from zoo.models.local_inference.heads import Granularity, labels_in
 from zoo.records.discourse_tree import DiscourseTree, Node, top_down
 from zoo.tasks import DISCOURSE_TREE
 from zoo.tasks.network import Answer, Network
 from zoo.text.language import Language
-
-SEGMENTER_SIZE = 128
 
 
 @dataclass
@@ -51,10 +50,7 @@ class Parser(Network[DiscourseTree, Document, Output]):
         super().__init__()
         self.encoder, self.language, self.granularity = open_encoder(encoder), language, granularity
         self.dropout = nn.Dropout(dropout)
-        self.project = nn.Linear(self.encoder.size, SEGMENTER_SIZE)
-        self.segmenter = nn.Sequential(
-            nn.Linear(3 * SEGMENTER_SIZE, SEGMENTER_SIZE), nn.GELU(), nn.Linear(SEGMENTER_SIZE, 1)
-        )
+        self.segmenter = Segmenter(self.encoder.size, dropout)
         self.edu = nn.Linear(3 * self.encoder.size, size)
         self.cues = nn.Linear(CUES, size)
 
@@ -85,11 +81,9 @@ class Parser(Network[DiscourseTree, Document, Output]):
 
     def forward(self, examples: Sequence[Document]) -> Output:
         tokens, _ = read_passages(self.encoder, [document.passage for document in examples])
-        # A token is tagged beside the one before it. A text's first token opens an EDU whatever its tag.
-        own = self.dropout(self.project(tokens))
-        before = own.roll(1, dims=0)
-        openings = self.segmenter(torch.cat([before, own, before * own], dim=1)).squeeze(1)
-        opens = (openings > 0).split([len(document.passage.own) for document in examples])
+        sizes = [len(document.passage.own) for document in examples]
+        openings = self.segmenter(tokens, torch.tensor(sizes, device=self.device))
+        opens = (openings > 0).split(sizes)
         edus = [edus_of(*both) for both in zip(examples, opens, strict=True)]
         lengths, cues = torch.cat([each.lengths for each in edus]), torch.cat([each.cues() for each in edus])
         counts = torch.tensor([len(each.texts) for each in edus])

@@ -1,4 +1,4 @@
-"""Our best variant: the encoder's own upper layers compare the units, and rare relations get their due."""
+"""Our best variant: a small network over units that were read in context, in which rare relations get their due."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ class RelationPlus(RelationNetwork):
     """An MLP over both units' pooled states.
 
     Args:
-        encoder: The encoder. Its frozen layers read the whole text, and its tuned ones the two units.
+        encoder: The encoder. Its frozen layers read the whole text, and any tuned ones the two units.
         language: The language of the texts; by default, that of the training data.
         granularity: Learn the classes of relations, or the relations as the data name them.
         labels: The pairs of relation and nuclearity; by default, those of the training data.
@@ -39,8 +39,8 @@ class RelationPlus(RelationNetwork):
         size: int = 192,
         max_length: int = 96,
         context: int = 8,
-        balance: float = 0.3,
-        dropout: float = 0.2,
+        balance: float = 0.2,
+        dropout: float = 0.3,
     ) -> None:
         super().__init__(encoder, language, max_length)
         self.context, self.balance = context, balance
