@@ -223,7 +223,7 @@ def test_stories_in_each_layout(content):
 
 def test_prose_is_not_taken_for_a_header():
     lines = ["Images, text, and sound", "Sentence 1, we said, is short.", "文本，图片", "Abstract"]
-    assert [record["text"] for record in read(ORDERING, "plain.txt", "\n".join(lines))] == lines
+    assert [each for record in read(ORDERING, "plain.txt", "\n".join(lines)) for each in record["sentences"]] == lines
 
 
 SENTENCES = st.text("ab好 ,.;<😀", min_size=1, max_size=6).map(str.strip).filter(bool).map("x{}".format)

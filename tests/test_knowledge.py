@@ -33,6 +33,7 @@ def saved(text, name="graph.txt", encoding="utf-8"):
     [
         (DUMP,),
         (DUMP, "dump.csv.gz"),
+        ('1\t"考试"\t"Causes"\t"紧张"\n2\t/c/fr/pain\tIsA\tfood\n3\t/c/en/ice_cream\tIsA\tfood\n',),
         ("Causes\t考试\t紧张\nNotDesires\ta\tb\n\nIsA\tIce cream\tfood\n",),
         ("考试;Causes;紧张\r\nice_cream;/r/IsA;food\r\n", "graph.csv", "utf-16"),
         (

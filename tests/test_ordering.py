@@ -122,3 +122,14 @@ def test_conllu_with_roles():
     (record,) = read_records(Path("a.conllu"), SYNTAX)
     assert (record.text, record.functions) == ("他说在家。", ["subject", None, None, "other", None])
     assert [[ROLES[role] for role in row] for row in record.roles] == [["A0", "V", "O", "LOC", "O"]]
+
+
+def test_a_prediction_with_no_order_is_no_answer(zoo):
+    assert (
+        "no answer (order)" in zoo("score", "--task=ordering", SAMPLES["ordering"], SAMPLES["ordering"], status=2).err
+    )
+
+
+def test_a_sentence_on_each_line():
+    Path("a.txt").write_text("\n\n".join("\n".join(text) for text in TEXTS[:2]), encoding="utf-8")
+    assert [record.sentences for record in read_records(Path("a.txt"), ORDERING)] == TEXTS[:2]

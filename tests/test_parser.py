@@ -64,7 +64,7 @@ def test_parsers_give_valid_trees_over_true_offsets(parser, zoo):
     assert [answer["edus"][start][0] for start in answer["paragraph_starts"]] == ["标", "他", "完"]
     assert parser.predict({"edus": ["只有一句。"]})["nodes"] == []
     report = zoo("test", "--run=run", "--json").json()
-    assert report["metrics"]["segmentation_f1"] == 1 > report["variants"]["raw_text"]["segmentation_f1"]
+    assert report["metrics"]["segmentation_f1"] == report["variants"]["raw_text"]["segmentation_f1"] < 1
 
 
 def test_three_thousand_edus(parser):

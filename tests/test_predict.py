@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import textwrap
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from zoo import files
 from zoo.cli.main import run
 from zoo.tasks import DISCOURSE_RELATION, DISCOURSE_TREE, STANCE
 from zoo.text.language import language_of
+from zoo.text.sentences import sentence_offsets
 
 POSTS = ["骑车上班真是太好了。", "车子乱停，把路都堵死了。"]
 
@@ -71,6 +73,32 @@ def test_a_typed_value_may_name_a_file_and_a_records_own_field_wins(stance):
     assert "it takes --text, --target" in stance("--review=x", status=2).err
 
 
+def test_a_post_is_no_header_and_a_bad_row_stops_no_other(stance):
+    posts = [POSTS[0], "欢迎点赞，评论，转发", POSTS[1]]
+    Path("posts.txt").write_text("\n".join(posts), encoding="utf-8")
+    assert [answer["text"] for answer in stance("--target=单车", "posts.txt").records()] == posts
+    Path("posts.csv").write_text(f"target,text\n车,好,真好\n车,{POSTS[0]}\n", encoding="utf-8")
+    result = stance("posts.csv", status=2)
+    assert "posts.csv:2: 3 cells" in result.err
+    assert [answer["text"] for answer in result.records()] == POSTS[:1]
+    assert "no such file: psot.txt" in stance("--target=单车", "--text=psot.txt", status=2).err
+
+
+def test_an_answer_whose_text_was_changed_is_refused(parse):
+    (answer,) = parse("--text=天黑了。\n我们回家。").records()
+    Path("edited.jsonl").write_text(json.dumps(answer | {"text": "天亮了。\n我们出门。"}))
+    assert "text and edus differ" in parse("edited.jsonl", status=2).err
+
+
+def test_wrapped_lines_end_no_sentence():
+    sentences = [
+        "昨天夜里下了一场很大很大的雨，河水一直涨到了村口的那棵老槐树下面。",
+        "大家只好连夜把粮食搬到了山坡上的学校里。",
+    ]
+    text = "\n".join(textwrap.wrap("".join(sentences), 21))
+    assert [text[start:end].replace("\n", "") for start, end in sentence_offsets(text)] == sentences
+
+
 def test_stdin(runs):
     command = [sys.executable, "-m", "zoo", "predict", "--run", runs / "p_roberta_mpot", "--target=单车", "-"]
     answered = subprocess.run(command, input="\n".join(POSTS).encode(), capture_output=True, check=True)
@@ -115,6 +143,9 @@ def test_streamed_lines_equal_the_whole_text(monkeypatch, text, encoding):
         ("Je ne pense pas que ce soit une bonne idée.", "other"),
         ("自転車はとても便利だと思います。", "other"),
         ("iPhone SE 64GB", None),
+        ("We visited Beijing (北京) last year because it was cheap.", "en"),
+        ("Los Angeles beat Las Vegas yesterday", "en"),
+        ("Tôi nghĩ rằng điều này rất tốt", "other"),
     ],
 )
 def test_languages(text, language):

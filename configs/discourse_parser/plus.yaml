@@ -5,11 +5,15 @@ model:
   encoder:
     name: auto
     layer: 9
+    tune: lora
+    top_layers: 3
+    lora_rank: 16
 optimizer:
   lr: 2.0e-3
+  encoder_lr: 8.0e-4
   weight_decay: 0.05
   schedule: linear
   average: 2
 trainer:
-  max_epochs: 12
+  max_epochs: 8
   gradient_clip_val: 1.0

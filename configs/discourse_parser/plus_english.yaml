@@ -2,6 +2,9 @@
 base: plus
 about:
   corpus: gum_open
+model:
+  encoder:
+    tune: frozen
 data:
   source: sample_en
 trainer:

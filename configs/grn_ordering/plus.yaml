@@ -4,15 +4,12 @@ model:
   class_path: zoo.models.grn_ordering.plus.OrderingPlus
   encoder:
     name: auto
-    tune: lora
-    top_layers: 3
-    lora_rank: 16
+    layer: 9
 optimizer:
   lr: 5.0e-4
-  encoder_lr: 8.0e-4
   weight_decay: 0.01
   schedule: linear
   average: 0.5
 trainer:
-  max_epochs: 2
+  max_epochs: 4
   gradient_clip_val: 1.0

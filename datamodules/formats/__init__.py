@@ -11,6 +11,8 @@ from zoo.files import read_text
 from zoo.records import Record
 from zoo.tasks import Task
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
 
 def formats_of(task: Task) -> Formats:
     return import_module(f"{__name__}.{task.name}").FORMATS
@@ -41,7 +43,7 @@ def file_rows(path: Path, formats: Formats, encoding: str | None) -> Rows:
 
 
 def text_rows(text: str, path: Path, formats: Formats) -> Rows:
-    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or json_records.looks_like_json(text):
+    if path.suffix.lower() in JSON_SUFFIXES or json_records.looks_like_json(text):
         for line, value in json_records.read_objects(text, path):
             yield from ((line, fields) for fields in formats.from_json(value, f"{path}:{line}"))
     else:

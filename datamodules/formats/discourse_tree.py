@@ -47,4 +47,6 @@ def from_json(value: Any, origin: str) -> list[Any]:
     return [value]
 
 
-FORMATS = Formats(read_text, from_json, suffixes=(".jsonl", ".ndjson", ".json", ".txt", *TREE_SUFFIXES, ".tok", ".dep"))
+FORMATS = Formats(
+    read_text, from_json, suffixes=(".jsonl", ".ndjson", ".json", ".txt", ".md", *TREE_SUFFIXES, ".tok", ".dep")
+)

@@ -67,7 +67,7 @@ def _read_gui(lines: list[Line], path: Path) -> Rows:
                 numbers[0],
                 {
                     "id": document,
-                    "clauses": [unspaced(clause["clause"]) for clause in clauses],
+                    "clauses": [unspaced(clause["clause"].rstrip(",;")) for clause in clauses],
                     "emotion": offsets.index(0),
                     "emotion_word": clauses[offsets.index(0)]["word"] or None,
                     "causes": [position for position, clause in enumerate(clauses) if clause["cause"].lower() == "yes"],

@@ -1,6 +1,7 @@
 """The formats of texts to put in order: essays, stories cut into sentences, and plain paragraphs."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ from datamodules.formats.essays import Essay, as_essay, note_left_out
 from datamodules.formats.pairs import group_of
 from datamodules.formats.tables import HEADER_WITHIN, Columns, read_separated
 from datamodules.formats.xml import looks_like_xml
+from zoo.console import note
 from zoo.errors import ZooError
+from zoo.text.sentences import sentence_offsets
 
 MIN_SENTENCES = 3
 SEPARATOR = re.compile(r"[\t,;|，]")
@@ -35,7 +38,12 @@ def read_text(text: str, path: Path) -> Rows:
         raise ZooError(f"{path}: expected JSON, a table or plain text, and found markup")
     if separator := stories.separator_of(text):
         return stories.read_lines(text, path, separator)
-    return ((number, {"text": line.strip()}) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    lines = list(enumerate(map(str.strip, text.split("\n")), 1))
+    blocks = [list(block) for filled, block in groupby(lines, key=lambda line: bool(line[1])) if filled]
+    if any(len(block) > 1 for block in blocks) and all(len(sentence_offsets(line)) <= 1 for _, line in lines):
+        note(f"{path} has a sentence on each line, so only empty lines part its texts.")
+        return ((block[0][0], {"sentences": [line for _, line in block]}) for block in blocks)
+    return ((number, {"text": line}) for number, line in lines if line)
 
 
 def from_json(value: Any, origin: str) -> list[Any]:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from datamodules.formats import file_rows, formats_of, json_records, text_rows
+from datamodules.formats import JSON_SUFFIXES, file_rows, formats_of, json_records, text_rows
 from datamodules.formats.base import Formats, Rows
 from datamodules.formats.tables import HEADER_WITHIN, Columns, read_separated
 from zoo.errors import ZooError
@@ -47,16 +47,23 @@ def _rows(path: Path, formats: Formats, given: Mapping[str, str]) -> Rows:
         return file_rows(path, replace(formats, columns=columns), None)
     rest = read_lines(path)
     opening = list(islice(rest, HEADER_WITHIN))
-    lines, first = chain(opening, rest), next(filter(str.strip, opening), "")
-    if _is_object(first):
+    lines, suffix = chain(opening, rest), path.suffix.lower()
+    filled = list(filter(str.strip, opening))
+    if any(map(_is_object, filled if suffix in (".jsonl", ".ndjson") else filled[:1])):
         return _json_lines(lines, path, formats)
-    if columns and not json_records.looks_like_json("\n".join(opening)):
-        if given and not any(map(columns.is_header, opening)) and path.suffix.lower() not in (".csv", ".tsv"):
+    if columns and suffix not in JSON_SUFFIXES and not json_records.looks_like_json("\n".join(opening)):
+        is_table = suffix in (".csv", ".tsv")
+        # In plain text, a post such as "Like, comment, share" must not pass for a header.
+        candidates = [
+            line for i, line in enumerate(filled) if is_table or "\t" in line or (i == 0 and columns.names_all(line))
+        ]
+        has_header = any(map(columns.is_header, candidates))
+        if given and not (has_header or is_table):
             return _plain_lines(lines, path, columns)
         opening += islice(rest, WHOLE_LINES)
         lines = chain(opening, rest)
-        if given or (len(opening) > WHOLE_LINES and any(map(columns.is_header, opening[:HEADER_WITHIN]))):
-            return read_separated(lines, path, columns)
+        if given or (has_header and (is_table or len(opening) > WHOLE_LINES)):
+            return read_separated(lines, path, columns, errors_as_rows=True)
     return text_rows("\n".join(lines), path, formats)
 
 
@@ -78,6 +85,6 @@ def _json_lines(lines: Iterable[str], path: Path, formats: Formats) -> Rows:
 
 def _is_object(line: str) -> bool:
     try:
-        return isinstance(json.loads(line, strict=False), dict)
+        return line.startswith("{") and isinstance(json.loads(line, strict=False), dict)
     except (ValueError, RecursionError):
         return False

@@ -36,6 +36,10 @@ class Columns:
                 fields = [field if cell == name else old for cell, old in zip(plain, fields, strict=True)]
         return fields if all(field in fields for field in self.required) else None
 
+    def names_all(self, line: str) -> bool:
+        """Whether every cell is the name of a field."""
+        return any(set(self.fields(_cells(line, separator)) or [""]) <= set(self.names) for separator in SEPARATORS)
+
     def is_header(self, line: str) -> bool:
         return any(self.fields(_cells(line, separator)) for separator in SEPARATORS)
 
@@ -44,8 +48,10 @@ class Columns:
         return ZooError(f"{path}: expected JSON, or a table whose header has the columns {wanted}")
 
 
-def read_separated(text: str | Iterable[str], path: Path, columns: Columns) -> Iterator[tuple[int, dict[str, Any]]]:
-    """``text`` may be a stream of lines."""
+def read_separated(
+    text: str | Iterable[str], path: Path, columns: Columns, errors_as_rows: bool = False
+) -> Iterator[tuple[int, Any]]:
+    """``text`` may be a stream of lines. A row with too many cells raises its error, or else stands as it."""
     rest = iter(text.split("\n") if isinstance(text, str) else text)
     lines = list(islice(rest, HEADER_WITHIN))
     for start, line in enumerate(lines):
@@ -53,12 +59,8 @@ def read_separated(text: str | Iterable[str], path: Path, columns: Columns) -> I
             if fields := columns.fields(_cells(line, separator)):
                 _note_title(path, (line.strip(' ",;\t') for line in lines[:start]))
                 widths = range(max(map(fields.index, columns.required)) + 1, len(fields) + 1)
-                return _records(
-                    _split(chain(lines[start + 1 :], rest), start + 2, separator, widths, path),
-                    fields,
-                    columns.required,
-                    path,
-                )
+                rows = _split(chain(lines[start + 1 :], rest), start + 2, separator, widths, path)
+                return _records(rows, fields, columns.required, path, errors_as_rows)
     raise columns.missing(path)
 
 
@@ -111,16 +113,19 @@ def _split(lines: Iterator[str], first_line: int, separator: str, widths: range,
 
 
 def _records(
-    rows: Iterable[Row], fields: list[str], required: Sequence[str], path: Path
-) -> Iterator[tuple[int, dict[str, Any]]]:
+    rows: Iterable[Row], fields: list[str], required: Sequence[str], path: Path, errors_as_rows: bool = False
+) -> Iterator[tuple[int, Any]]:
     if repeated := [field for field in fields if field and fields.count(field) > 1]:
         raise ZooError(f"{path}: two columns are both named {repeated[0]}")
     for line, cells in rows:
         if any(cell.strip() for cell in cells[len(fields) :]):
-            raise ZooError(
+            error = ZooError(
                 f"{path}:{line}: {len(cells)} cells under {len(fields)} headers; quote text that holds the separator"
             )
-        if any(cell.strip() for cell in cells):
+            if not errors_as_rows:
+                raise error
+            yield line, error
+        elif any(cell.strip() for cell in cells):
             named = zip(fields, (cell.strip() for cell in cells), strict=False)
             yield (
                 line,

@@ -16,6 +16,7 @@ TYPED_FIELDS = {
     "text": "stance, emotion causes, ordering and discourse trees",
     "target": "stance",
     "emotion_word": "emotion causes",
+    "emotion": "emotion causes: the clause's position, if the word is in several",
     **dict.fromkeys(("review", "reply"), "argument pairs"),
     **dict.fromkeys(("a", "b"), "argument relations"),
     **dict.fromkeys(("left", "right"), "discourse relations"),

@@ -1,6 +1,7 @@
 """``zoo predict``."""
 
 import os
+import re
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -21,6 +22,7 @@ from zoo.runs.shipped import SHIPPED
 from zoo.tasks import Task
 
 NOTE_EVERY = 1000
+FILE_NAME = re.compile(r"\S+\.(txt|md)", re.IGNORECASE)
 
 
 def run(arguments: Namespace) -> None:
@@ -38,6 +40,9 @@ def run(arguments: Namespace) -> None:
         predictor.add_shipped_languages()
     require_trees(form, task)
     paths = [path for source in sources for path in data_files(source, task)]
+    for source in filter(Path.is_dir, sources):
+        if others := sorted({path for path in source.rglob("[!.]*") if path.is_file()} - set(paths)):
+            note(f"Passing over {counted(len(others), 'other file')} in {source}, such as {others[0].name}.")
     require_other_file(arguments.output, [*paths, *_files_among(typed).values()])
 
     tally: Counter[str] = Counter()
@@ -60,6 +65,8 @@ def _given(typed: dict[str, str], task: Task) -> dict[str, str]:
     if unknown := [field for field in typed if field not in known]:
         raise ZooError(f"{task.name} has no --{unknown[0]}; it takes {', '.join(f'--{field}' for field in known)}")
     files = _files_among(typed)
+    if typos := [value for field, value in typed.items() if field not in files and FILE_NAME.fullmatch(value)]:
+        raise ZooError(f"no such file: {typos[0]}")
     for field, path in files.items():
         note(f"Reading --{field} from the file {path}.")
     return typed | {field: read_text(path) for field, path in files.items()}

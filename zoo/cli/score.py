@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> None:
     aligned = _align(records, _read_predictions(arguments.predicted, task, records), arguments.predicted)
     gold = labelled(records, arguments.gold)
     predicted = [answer for truth, answer in zip(records, aligned, strict=True) if truth.is_labelled]
-    if unanswered := [answer for answer in predicted if not answer.is_labelled]:
+    if unanswered := [answer for answer in predicted if not answer.is_answered]:
         raise ZooError(f"{unanswered[0].origin}: no answer ({', '.join(task.record.answer_fields)})")
     # Stance refuses a label that the gold data lack; a rare relation may well be such a one.
     scorer = task.scorer(gold if task is STANCE else gold + predicted)

@@ -74,7 +74,8 @@ class DiscourseTreeScorer(Scorer[DiscourseTree]):
 
     def count(self, gold: DiscourseTree, predicted: DiscourseTree) -> np.ndarray:
         _check_same_text(gold, predicted)
-        edu_starts = overlap(set(edu_edges(gold)[:-1]), set(edu_edges(predicted)[:-1]))  # the first too, as in DISRPT
+        starts = predicted.segmenter_starts or edu_edges(predicted)[:-1]
+        edu_starts = overlap(set(edu_edges(gold)[:-1]), set(starts))  # the first too, as in DISRPT
         return np.array([*self._matches(gold, predicted, original_parseval), edu_starts])
 
     def summarise(self, counts: np.ndarray) -> dict[str, float]:

@@ -13,6 +13,8 @@ from zoo.text.language import Detected, language_of
 from zoo.text.sentences import Span
 
 MAX_CHARACTERS = 500_000
+# What models say about an answer, which must not outlive it.
+MARKS, DETAILS = ("shortened", "unanswered"), ("scores", "paths", "graph")
 
 
 def _check_text(text: Any) -> Any:
@@ -42,6 +44,15 @@ def check_spans(field: str, spans: list[Span], length: int, unit: str) -> None:
     for first, second in pairwise(spans):
         if first[1] > second[0]:
             raise ValueError(f"{field}: {list(first)} and {list(second)} overlap")
+
+
+def true_offsets(field: str, text: str | None, units: Sequence[str], offsets: list[Span] | None) -> list[Span] | None:
+    """The offsets of an answer that has come back, or None if the user has cut its text differently."""
+    if text is None or offsets is None or [text[start:end] for start, end in offsets] == units:
+        return offsets
+    if "".join(text.split()) != "".join("".join(units).split()):
+        raise ValueError(f"text and {field} differ; after changing one, remove the other")
+    return None
 
 
 class Record(BaseModel):
@@ -93,6 +104,11 @@ class Record(BaseModel):
         return all(getattr(self, field) is not None for field in self.answer_fields)
 
     @property
+    def is_answered(self) -> bool:
+        """As a prediction, which may have to say more than gold data."""
+        return self.is_labelled
+
+    @property
     def texts(self) -> list[str]:
         """Every string of the input."""
         parts = (getattr(self, field) for field in self.input_fields)
@@ -122,7 +138,7 @@ class Record(BaseModel):
     def answered(self, answer: Mapping[str, Any]) -> Self:
         """A copy with a model's answer in place of any earlier one."""
         copy = self.model_copy(update=answer)
-        for mark in ("shortened", "unanswered"):
+        for mark in MARKS + DETAILS if "unanswered" in answer else MARKS:
             if mark not in answer and copy.model_extra:
                 copy.model_extra.pop(mark, None)
         return copy

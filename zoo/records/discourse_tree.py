@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, model_validator
 
-from zoo.records.base import Record, Text, check_units
+from zoo.records.base import Record, Text, check_units, true_offsets
 from zoo.records.discourse_relation import SPELT_NUCLEARITY, SPELT_RELATION, Nuclearity
 from zoo.text.sentences import Span
 from zoo.text.words import joined
@@ -40,6 +40,8 @@ class DiscourseTree(Record):
     paragraph_starts: list[int] | None = None
     """The EDUs that open a paragraph or another line of their own, such as a heading."""
     nodes: list[Node] | None = None
+    segmenter_starts: list[int] | None = None
+    """Where a parser that was given the EDUs would have opened them itself: characters, white space aside."""
 
     @model_validator(mode="after")
     def _check_tree(self) -> Self:
@@ -50,6 +52,8 @@ class DiscourseTree(Record):
                 raise ValueError("nodes and paragraph_starts count EDUs, so they need edus")
             return self
         check_units("edus", self.edus, MAX_EDUS)
+        if self.edu_offsets:
+            self.edu_offsets = true_offsets("edus", self.text, self.edus, self.edu_offsets)
         if outside := [start for start in self.paragraph_starts or [] if not 0 <= start < len(self.edus)]:
             raise ValueError(f"paragraph_starts: {outside[0]} is not among the EDUs, 0 to {len(self.edus) - 1}")
         if self.nodes is not None:

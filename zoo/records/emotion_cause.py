@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import field_validator, model_validator
 
-from zoo.records.base import Record, Text, check_spans, check_units
+from zoo.records.base import Record, Text, check_spans, check_units, true_offsets
 from zoo.text.sentences import Span, clause_offsets
 from zoo.text.words import letters, mentions
 
@@ -25,6 +25,14 @@ class EmotionCause(Record):
     emotion: int = -1
     causes: list[int] | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_category(cls, fields: Any) -> Any:
+        """Beside an emotion word, many tables have a column ``emotion`` with a name such as sadness."""
+        if isinstance(fields, dict) and "emotion_word" in fields and str(fields.get("emotion", 0)).strip().isalpha():
+            return {"emotion_category" if name == "emotion" else name: value for name, value in fields.items()}
+        return fields
+
     @field_validator("causes", mode="before")
     @classmethod
     def _list_causes(cls, causes: Any) -> Any:
@@ -39,12 +47,16 @@ class EmotionCause(Record):
             self.clause_offsets = self.clause_offsets or clause_offsets(self.text)
             check_spans("clause_offsets", self.clause_offsets, len(self.text), "character")
             self.clauses = [self.text[start:end] for start, end in self.clause_offsets]
+        if self.clause_offsets:
+            self.clause_offsets = true_offsets("clauses", self.text, self.clauses, self.clause_offsets)
         check_units("clauses", self.clauses, MAX_CLAUSES)
         if "emotion" not in self.model_fields_set:
             self.emotion = self._clause_of_emotion_word()
         for field, positions in (("emotion", [self.emotion]), ("causes", self.causes or [])):
             if outside := [position for position in positions if not 0 <= position < len(self.clauses)]:
                 raise ValueError(f"{field}: {outside[0]} is not among the clauses, 0 to {len(self.clauses) - 1}")
+        if self.text and self.emotion_word and not mentions(self.clauses[self.emotion], self.emotion_word):
+            raise ValueError(f"emotion: clause {self.emotion} does not hold the emotion word '{self.emotion_word}'")
         return self
 
     def _clause_of_emotion_word(self) -> int:

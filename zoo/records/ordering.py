@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from zoo.records.base import Record, Text, check_spans, check_units
+from zoo.records.base import Record, Text, check_spans, check_units, true_offsets
 from zoo.text.sentences import Span, sentence_offsets
 from zoo.text.syntax import Function
 
@@ -32,6 +32,8 @@ class Ordering(Record):
             self.sentence_offsets = self.sentence_offsets or sentence_offsets(self.text)
             check_spans("sentence_offsets", self.sentence_offsets, len(self.text), "character")
             self.sentences = [self.text[start:end] for start, end in self.sentence_offsets]
+        if self.sentence_offsets:
+            self.sentence_offsets = true_offsets("sentences", self.text, self.sentences, self.sentence_offsets)
         count = len(self.sentences)
         check_units("sentences", self.sentences, MAX_SENTENCES)
         if self.order is not None and sorted(self.order) != list(range(count)):
@@ -43,6 +45,10 @@ class Ordering(Record):
     @property
     def is_labelled(self) -> bool:
         return True
+
+    @property
+    def is_answered(self) -> bool:
+        return self.order is not None
 
     @property
     def reading_order(self) -> list[int]:

@@ -18,18 +18,26 @@ OTHER_FUNCTION_WORDS = frozenset(
     el los las es una y por con para del muy il di che è não uma os em het een niet de
     """.split()  # noqa: SIM905
 )
+# English of this length has a stop word.
+LONG_TEXT_WORDS = 16
 
 
 def language_of(text: str) -> Detected | None:
     """None for a text that gives no clear sign, such as a name or a link."""
     text = ADDRESS.sub(" ", text)
     characters, foreign = len(HAN.findall(text)), len(OTHER_SCRIPT.findall(text))
-    words = WORD.findall(HAN.sub(" ", text).lower())
+    words = [word for word in WORD.findall(HAN.sub(" ", text)) if not word.isdigit()]
     if foreign > max(characters / 2, len(words), 4):
         return "other"
     if characters > len(words):
         return "zh"
-    english = sum(word in STOP_WORDS for word in words)
+    english = sum(word.lower() in STOP_WORDS for word in words)
+    if characters:  # a Chinese name in English text, or product names in Chinese
+        return "en" if english >= 2 and len(words) > 2 * characters else None
+    # These count in lower case only, for the sake of Los Angeles.
     if sum(word in OTHER_FUNCTION_WORDS for word in words) > english + 1:
         return "other"
-    return "en" if english and len(words) >= 3 and not characters else None
+    accented = sum(not word.isascii() for word in words)
+    if (accented > english + 1 and 4 * accented > len(words)) or (not english and len(words) >= LONG_TEXT_WORDS):
+        return "other"
+    return "en" if len(words) >= 4 - bool(english) else None

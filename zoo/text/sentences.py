@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 import sentencex
+from rich.cells import cell_len
 
 Span = tuple[int, int]
 
 # A line goes on over a break when it was only wrapped: no closing mark before, and lower case after.
 LINE = re.compile(r"(?:[^\r\n]|(?<![.?!:;\s]) ?\r?\n(?=[a-z](?![.)])))+")
+WRAP_WIDTHS, WRAP_SLACK = range(40, 133), 12
+CLOSED = re.compile(r"[.?!:;。？！：；][\W_]*$")
+CONTINUATION = re.compile(r"[，。、；]|[^\W\d_](?![.)])")
 # sentencex cuts after list labels and after some abbreviations of papers; these pieces rejoin the next one.
 LABEL = re.compile(r"[\W_]*(?:[A-Za-z]?\d+(?:\.\d+)*|[A-Za-z]|[ivx]+)?[\W_]*")
 ABBREVIATION = re.compile(
@@ -17,10 +21,26 @@ ABBREVIATION = re.compile(
 CLAUSE = re.compile(r"(?=\S)(?:[^,;:，；：。！？…]|(?<=\d)[,:](?=\d))*(?:[,;:，；：。！？…]+[”’」』）)]*)?")
 
 
+def lines_of(text: str) -> Iterator[re.Match[str]]:
+    """Lines as the writer meant them. Several that break off at one width were only wrapped there."""
+    lines = text.split("\n")
+    widths = [cell_len(line.rstrip()) for line in lines]
+    width = max(widths)
+    wrapped = [
+        own > width - WRAP_SLACK and not CLOSED.search(line[-4:]) and bool(CONTINUATION.match(following))
+        for line, own, following in zip(lines, widths, [*lines[1:], ""], strict=True)
+    ]
+    if width in WRAP_WIDTHS and sum(wrapped) >= 2:
+        text = "".join(
+            line.replace("\r", " ") + " " if joins else line + "\n" for line, joins in zip(lines, wrapped, strict=True)
+        )
+    return LINE.finditer(text)
+
+
 def sentence_offsets(text: str) -> list[Span]:
     """Each sentence's ``[start, end)`` in the text. Only white space falls between them."""
     offsets = []
-    for line in LINE.finditer(text):
+    for line in lines_of(text):
         for start, end in _split_line(line[0]):
             piece = line[0][start:end]
             if piece.strip():

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from zoo.encoders import EncoderSettings, open_encoder, read_passages
 from zoo.layers.pooling import mean_and_ends, starts_of
 from zoo.metrics.discourse_tree import DiscourseTreeScorer
-from zoo.models.discourse_parser.document import CUES, Document, Edus, edus_of, read_documents
+from zoo.models.discourse_parser.document import CUES, Document, Edus, cut_edus, given_edus, read_documents
 from zoo.models.discourse_parser.segmenter import Segmenter
 from zoo.models.local_inference.heads import Granularity, labels_in
 from zoo.records.discourse_tree import DiscourseTree, Node, top_down
@@ -28,6 +28,8 @@ class Output:
     tokens: Tensor
     openings: Tensor
     """``[tokens]``: the logit of opening an EDU."""
+    opens: Sequence[Tensor]
+    """For each text, whether those are positive."""
     edus: list[Edus]
     lengths: Tensor
     """``[edus]``: the tokens of each."""
@@ -84,10 +86,12 @@ class Parser(Network[DiscourseTree, Document, Output]):
         sizes = [len(document.passage.own) for document in examples]
         openings = self.segmenter(tokens, torch.tensor(sizes, device=self.device))
         opens = (openings > 0).split(sizes)
-        edus = [edus_of(*both) for both in zip(examples, opens, strict=True)]
+        edus = [given_edus(text) or cut_edus(text, own) for text, own in zip(examples, opens, strict=True)]
         lengths, cues = torch.cat([each.lengths for each in edus]), torch.cat([each.cues() for each in edus])
         counts = torch.tensor([len(each.texts) for each in edus])
-        return Output(tokens, openings, edus, lengths.to(self.device), counts.to(self.device), cues.to(self.device))
+        return Output(
+            tokens, openings, opens, edus, lengths.to(self.device), counts.to(self.device), cues.to(self.device)
+        )
 
     def edu_vectors(self, output: Output) -> Tensor:
         """``[edus, size]``."""
@@ -107,21 +111,18 @@ class Parser(Network[DiscourseTree, Document, Output]):
 
     def decode(self, output: Output, examples: Sequence[Document]) -> list[Answer]:
         chances = dict(self.parse(output)) if int(output.counts.max()) > 1 else {}
-        nodes, answers = iter(top_down(list(chances))), []
-        for edus, first in zip(output.edus, starts_of(output.counts).tolist(), strict=True):
+        nodes, firsts, answers = iter(top_down(list(chances))), starts_of(output.counts).tolist(), []
+        for document, opens, edus, first in zip(examples, output.opens, output.edus, firsts, strict=True):
             tree = [next(nodes) for _ in edus.texts[1:]]
             answer: Answer = {
                 "edus": edus.texts,
                 "edu_offsets": edus.offsets,
                 "paragraph_starts": edus.paragraph_starts,
             }
-            answers.append(
-                (answer if edus.offsets else {})
-                | {
-                    "nodes": [_moved(node, -first) for node in tree],
-                    "scores": {"nodes": [chances[node] for node in tree]},
-                }
-            )
+            if document.record.edus:
+                answer = {"segmenter_starts": cut_edus(document, opens).starts}
+            answer["nodes"] = [_moved(node, -first) for node in tree]
+            answers.append(answer | {"scores": {"nodes": [chances[node] for node in tree]}})
         return answers
 
 

@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import torch
 from torch import Tensor
 
-from zoo.encoders import Encoder, Passage, prepare_passages, unit_ids
+from zoo.encoders import Encoder, Passage, prepare_passages
 from zoo.records import DiscourseTree
-from zoo.text.sentences import LINE, Span
+from zoo.text.sentences import Span, lines_of
 
 ENDINGS = [re.compile(rf"[{marks}][\s\"'”’」』）)\]]*$") for marks in (".!?。！？…", ";；", ":：", ",，")]
 PARAGRAPH, SENTENCE = 0, 1
@@ -24,8 +24,9 @@ class Document:
     record: DiscourseTree
     passage: Passage
     """Its units are the EDUs, if the record gives them."""
+    text: str
     offsets: list[Span]
-    """Of each token in raw text; empty if the record gives EDUs."""
+    """Of each token in the text."""
 
 
 @dataclass
@@ -35,6 +36,11 @@ class Edus:
     """``[edus]``: the tokens of each."""
     paragraph_starts: list[int]
     offsets: list[Span] | None = None
+
+    @property
+    def starts(self) -> list[int]:
+        """In characters, white space aside."""
+        return list(accumulate((len("".join(text.split())) for text in self.texts[:-1]), initial=0))
 
     def cues(self) -> Tensor:
         """``[edus, CUES]``: the kinds of break before each EDU, those after it, and its length."""
@@ -49,23 +55,33 @@ class Edus:
 
 
 def read_documents(encoder: Encoder, records: Sequence[DiscourseTree]) -> list[Document]:
-    raw = iter(encoder.split([record.text or "" for record in records if not record.edus]))
-    given = iter(unit_ids(encoder, [record.edus for record in records if record.edus]))
-    pieces = [None if record.edus else next(raw) for record in records]
-    passages = prepare_passages(encoder, [[each.ids] if each else next(given) for each in pieces])
-    return [
-        Document(record, passage, each.offsets if each else [])
-        for record, passage, each in zip(records, passages, pieces, strict=True)
-    ]
+    parts = [_parts(record) for record in records]
+    pieces = iter(encoder.split([part for each in parts for part in each]))
+    units = [[next(pieces) for _ in each] for each in parts]
+    passages = prepare_passages(encoder, [[unit.ids for unit in each] for each in units])
+    documents = []
+    for record, passage, texts, its_units in zip(records, passages, parts, units, strict=True):
+        shifts = zip(its_units, accumulate(map(len, texts), initial=0), strict=False)
+        offsets = [(start + shift, end + shift) for unit, shift in shifts for start, end in unit.offsets]
+        documents.append(Document(record, passage, "".join(texts), offsets))
+    return documents
 
 
-def edus_of(document: Document, opens: Tensor) -> Edus:
-    """The record's own, or else raw text cut at each new line, and between words where ``opens`` ``[tokens]`` says."""
-    record, offsets = document.record, document.offsets
-    if record.edus:
-        return Edus(record.edus, document.passage.lengths, record.paragraph_starts or [])
-    text = record.text or ""
-    lines = torch.tensor([line.start() for line in LINE.finditer(text)])
+def _parts(record: DiscourseTree) -> list[str]:
+    """Each given EDU after a space or a line break, or else the whole text."""
+    starts = set(record.paragraph_starts or [])
+    return [("\n" if i in starts else " ") + edu for i, edu in enumerate(record.edus or [])] or [record.text or ""]
+
+
+def given_edus(document: Document) -> Edus | None:
+    record = document.record
+    return Edus(record.edus, document.passage.lengths, record.paragraph_starts or []) if record.edus else None
+
+
+def cut_edus(document: Document, opens: Tensor) -> Edus:
+    """Cut the text at each new line, and between words where ``opens`` ``[tokens]`` says."""
+    text, offsets = document.text, document.offsets
+    lines = torch.tensor([line.start() for line in lines_of(text)])
     new_line = torch.bucketize(torch.tensor([end - 1 for _, end in offsets]), lines, right=True).diff() > 0
     candidates = ((new_line | opens[1:].cpu()).nonzero()[:, 0] + 1).tolist()
     tokens = [0, *(i for i in candidates if offsets[i][0] >= offsets[i - 1][1] and _may_open(text, offsets[i]))]

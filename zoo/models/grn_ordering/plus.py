@@ -1,4 +1,4 @@
-"""Our best variant: the encoder's upper layers read all sentences together, and each pair gives evidence."""
+"""Our best variant: sentences attend to each other, and each pair gives the decoder evidence."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ class OrderingPlus(OrderingNetwork):
     """Answers with the order in its beam that has the fewest inversions to be expected.
 
     Args:
-        encoder: The encoder. Its frozen layers read each sentence alone, and its tuned ones all together.
+        encoder: The encoder. Its frozen layers read each sentence alone, and any tuned ones all together.
         language: The language of the texts; by default, that of the training data.
         size: The size of a sentence vector.
         beam: The width of the search.

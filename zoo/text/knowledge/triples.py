@@ -34,7 +34,7 @@ Triple = tuple[str, str, str]
 
 def concept(name: str) -> str:
     """One spelling for ``Ice_cream``, ``ice cream`` and ``/c/en/ice_cream/n``, and for both Chinese scripts."""
-    name = name.split("/")[3] if name.startswith("/c/") else name.partition("/")[0] or name
+    name = name.split("/")[3] if name.startswith(LANGUAGES) else name.partition("/")[0] or name
     return simplified(name.replace("_", " ").strip().lower())
 
 
@@ -71,28 +71,31 @@ def _table(opening: list[str], rest: Iterator[str], path: Path) -> Iterator[Trip
     first_row, columns = _layout(list(reader(opening)), path)
     rows = reader(chain(opening, rest))
     for index, row in enumerate(rows):
-        cells = [row[column].strip() for column in columns if column < len(row)]
+        cells = [row[column].strip(' "') for column in columns if column < len(row)]
         if index < first_row or not any(map(str.strip, row)):
             continue
         if len(cells) < 3 or not all(cells):
             raise ZooError(f"{path}:{rows.line_num}: expected a head, a relation and a tail")
         relation = cells[1].rpartition("/")[2]
-        if relation.lower() not in EXCLUDED:
+        is_foreign = any(cell.startswith("/c/") and not cell.startswith(LANGUAGES) for cell in cells)
+        if relation.lower() not in EXCLUDED and not is_foreign:
             yield concept(cells[0]), relation, concept(cells[2])
 
 
 def _layout(rows: list[list[str]], path: Path) -> tuple[int, list[int]]:
     """The first row of data, and the columns of head, relation and tail: by a header, or by ConceptNet's relations."""
-    plain = [[cell.strip().lower().removeprefix("/r/") for cell in row] for row in rows]
+    plain = [[cell.strip(' "').lower().removeprefix("/r/") for cell in row] for row in rows]
     for index, row in enumerate(plain):
         columns = [row.index(name) for names in HEADERS for name in names if name in row]
         if len(columns) == 3:
             if titles := sum(map(any, plain[:index])):
                 note(f"{path}: passed over {counted(titles, 'line')} above the header.")
             return index + 1, columns
-    known = [sum(row[column] in KNOWN for row in plain if len(row) >= 3) for column in range(3)]
-    if not any(known):
+    plain = [row for row in plain if len(row) >= 3]
+    first = int(all(len(row) > 3 and row[0].isdigit() for row in plain))  # after a column of row numbers
+    known = {column: sum(row[column] in KNOWN for row in plain) for column in range(first, first + 3)}
+    if not any(known.values()):
         raise ZooError(f"{path}: cannot tell which column holds the relation; add the header `head, relation, tail`")
-    relation = known.index(max(known))
-    head, tail = (column for column in range(3) if column != relation)
+    relation = max(known, key=known.__getitem__)
+    head, tail = (column for column in known if column != relation)
     return 0, [head, relation, tail]
