@@ -6,10 +6,9 @@ model:
     name: auto
     layer: 9
 optimizer:
-  lr: 5.0e-4
-  weight_decay: 0.01
+  lr: 8.0e-4
   schedule: linear
-  average: 0.5
+  average: 2
 trainer:
-  max_epochs: 4
+  max_epochs: 12
   gradient_clip_val: 1.0

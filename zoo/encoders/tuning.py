@@ -1,5 +1,7 @@
 """Which of an encoder's weights training may change."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from torch import nn
@@ -23,6 +25,19 @@ def unfreeze(backbone: Any, settings: EncoderSettings, depth: int) -> int:
     else:
         _add_adapters(top, settings.lora_rank)
     return depth - len(top) if backbone.divisible else 0
+
+
+@contextmanager
+def adapters_at(strength: float, encoder: nn.Module) -> Iterator[None]:
+    """Scale what the adapters add: at 0, the encoder is the pretrained one."""
+    adapted: list[Any] = [module for module in encoder.modules() if hasattr(module, "lora_A")]
+    for module in adapted:
+        module.set_scale("default", strength)
+    try:
+        yield
+    finally:
+        for module in adapted:
+            module.set_scale("default", 1)
 
 
 def _add_adapters(layers: nn.ModuleList, rank: int) -> None:

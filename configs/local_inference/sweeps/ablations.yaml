@@ -8,4 +8,3 @@ sweep:
     without self-attention: {model.inference.without: self_attention}
     without cross-attention: {model.inference.without: cross_attention}
     one layer: {model.inference.layers: 1}
-    two layers: {model.inference.layers: 2}

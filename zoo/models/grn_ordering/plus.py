@@ -35,7 +35,7 @@ class OrderingPlus(OrderingNetwork):
         language: Language | None = None,
         size: int = 192,
         beam: int = 32,
-        dropout: float = 0.1,
+        dropout: float = 0.3,
     ) -> None:
         super().__init__(encoder, language, beam)
         if not self.encoder.frozen_depth:

@@ -60,8 +60,13 @@ class LexicalModel(nn.Module):
 
     def forward(self, records: Sequence[Stance]) -> Tensor:
         """Scores ``[batch, labels]``."""
-        known = self.known[[_bucket(record.target_key, TARGET_BUCKETS) for record in records]]
-        return known[:, None] * _sums(self.weight, *self._weighted([self._grams(record) for record in records]))
+        return self.knows(records)[:, None] * _sums(
+            self.weight, *self._weighted([self._grams(record) for record in records])
+        )
+
+    def knows(self, records: Sequence[Stance]) -> Tensor:
+        """``[batch]``: whether it was fitted on the record's target."""
+        return self.known[[_bucket(record.target_key, TARGET_BUCKETS) for record in records]]
 
     def _grams(self, record: Stance) -> Tensor:
         """The empty n-gram, which every text has, is the target's bias."""

@@ -1,10 +1,13 @@
 """Our best variant: the prompt model, joined by character n-grams on the targets that it was trained on."""
 
 from collections.abc import Sequence
+from itertools import compress
 
+import torch
 from torch import Tensor
 
 from zoo.encoders import EncoderSettings
+from zoo.encoders.tuning import adapters_at
 from zoo.models.p_roberta_mpot.base import Example
 from zoo.models.p_roberta_mpot.label_words import GivenWords
 from zoo.models.p_roberta_mpot.lexical import LexicalModel
@@ -27,6 +30,7 @@ class PromptStancePlus(PromptStance):
         neighbours: A word2vec file, or `synonyms`: take as label words the ten nearest to each label's first word.
         lexical_share: The share of the n-gram scores in the mean.
         lexical_penalty: The L2 penalty of the n-gram model.
+        new_target_strength: Scale the adapters by this on a target with under ten training records.
     """
 
     def __init__(
@@ -38,13 +42,26 @@ class PromptStancePlus(PromptStance):
         neighbours: str | None = None,
         lexical_share: float = 0.5,
         lexical_penalty: float = 0.1,
+        new_target_strength: float = 1.0,
     ) -> None:
         super().__init__(encoder, language, template, labels, neighbours=neighbours)
         self.lexical = LexicalModel(len(self.labels.labels), LONGEST_GRAM[language], lexical_penalty)
-        self.lexical_share = lexical_share
+        self.lexical_share, self.new_target_strength = lexical_share, new_target_strength
 
     def adapt(self, records: Sequence[Stance]) -> None:
         self.lexical.fit(records, self.classes(records))
+
+    def forward(self, examples: Sequence[Example]) -> Tensor:
+        """Adapters learn the habits of their few targets, which mislead on others."""
+        if self.training or self.new_target_strength == 1:
+            return super().forward(examples)
+        known = self.lexical.knows([example.record for example in examples])
+        scores = torch.zeros(len(examples), len(self.labels.labels), device=self.device)
+        for chosen, strength in ((known, 1.0), (~known, self.new_target_strength)):
+            if chosen.any():
+                with adapters_at(strength, self.encoder):
+                    scores[chosen] = super().forward(list(compress(examples, chosen.tolist())))
+        return scores
 
     def decode(self, output: Tensor, examples: Sequence[Example]) -> list[Answer]:
         lexical = self.lexical([example.record for example in examples])
