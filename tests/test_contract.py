@@ -28,9 +28,12 @@ def config(model, preset, small):
 @pytest.fixture
 def records(config):
     task = network_class(config["model"]["class_path"]).task
-    return read_records(sample_path(config["data"]["source"], task.name), task)[::2][
-        :6
-    ]  # enough to hold every stance label
+    records = read_records(sample_path(config["data"]["source"], task.name), task)[
+        :12:2
+    ]  # they hold every stance label
+    if task.name == "ordering":  # a tiny tagger may find no shared entity
+        records[0].entities = [{"老师": "subject"}] * len(records[0].sentences)
+    return records
 
 
 @pytest.fixture

@@ -11,9 +11,10 @@ data:
   batch_size: 32
   eval_batch_size: 64
 optimizer:
-  lr: 5.0e-4
+  lr: 1.0e-3
   weight_decay: 1.0e-5
   warmup: 0.05
+  schedule: linear
 trainer:
-  max_epochs: 2
+  max_epochs: 3
   gradient_clip_val: 5.0

@@ -5,6 +5,7 @@ model:
     name: word2vec
     layer: null
 optimizer:
+  lr: 5.0e-4
   schedule: constant
   warmup: 0
 trainer:

@@ -1,8 +1,5 @@
 """Choosing the device, and the number type that suits it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import torch
 
 from zoo.errors import ZooError
@@ -29,19 +26,3 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
         features = torch.cpu.get_capabilities()
         native = device.type == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
     return torch.bfloat16 if native else torch.float32
-
-
-@contextmanager
-def fast_float32() -> Iterator[None]:
-    """Send float32 products through oneDNN, which runs them twice as fast as MKL does on AMD's AVX-512.
-
-    The switch also allows rounding to bfloat16, which oneDNN does with AMX alone. So there it stays off.
-    """
-    matmul, features = torch.backends.mkldnn.matmul, torch.cpu.get_capabilities()  # type: ignore[attr-defined]
-    before = matmul.fp32_precision
-    if features.get("avx512_bf16") and not features.get("amx_bf16"):
-        matmul.fp32_precision = "bf16"
-    try:
-        yield
-    finally:
-        matmul.fp32_precision = before

@@ -8,7 +8,6 @@ from typing import Literal
 from lightning import Callback, LightningDataModule, Trainer
 
 from zoo.console import note
-from zoo.encoders.precision import fast_float32
 from zoo.errors import ZooError
 from zoo.presets import Config
 from zoo.records import Record
@@ -44,8 +43,7 @@ class Training:
             return
         checkpoint = self.folder / CHECKPOINT
         start = checkpoint if resume and checkpoint.is_file() else None
-        with fast_float32():
-            self.trainer.fit(self.module, datamodule=data, ckpt_path=start, weights_only=True)
+        self.trainer.fit(self.module, datamodule=data, ckpt_path=start, weights_only=True)
         if self.best.weights:
             self.module.network.load_state_dict(self.best.weights)
             note(f"Keeping epoch {self.best.history[self.best.best]['epoch']}.")

@@ -2,7 +2,7 @@
 name: kag_ece
 data: gui2016
 trainer:
-  max_epochs: 3
+  max_epochs: 2
 sweep:
   folds: 2
   rows:

@@ -43,8 +43,10 @@ class LocalInferenceLayer(nn.Module):
         self.has_residual = without != "residuals"
         self.lstm = BiLSTM(size, size)
         self.attend = SelfAttention(size, settings.heads) if without != "self_attention" else None
-        self.align = CoAttention() if without != "cross_attention" else None
+        self.align = CoAttention(scale=size**-0.5) if without != "cross_attention" else None
         self.project = nn.Linear(2 * size if self.align else size, size)
+        if self.has_residual:  # the stack then starts near the identity, and learns in fewer epochs
+            nn.init.normal_(self.project.weight, std=0.005)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Packed ``[tokens, size]``, all left units and then all right ones, with lengths ``[2, pairs]``."""
