@@ -1,6 +1,6 @@
 """The path search beside networkx, and the memory that indexing a large dump takes.
 
-python benchmarks/knowledge.py [--sample 40] [--rows 5000000]
+python benchmarks/knowledge.py [--sample 20] [--rows 5000000]
 """
 
 import argparse
@@ -69,7 +69,7 @@ def index_a_dump(rows: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sample", type=int, default=40, help="how many texts networkx searches")
+    parser.add_argument("--sample", type=int, default=20, help="how many texts networkx searches")
     parser.add_argument("--rows", type=int, default=5_000_000, help="of the generated dump")
     arguments = parser.parse_args()
     compare_searches(arguments.sample)

@@ -1,6 +1,6 @@
 """BSAI on all pairs of a ten-sentence paragraph, beside the same weights on 90 ordered pairs padded to 100 tokens.
 
-python benchmarks/sentence_pairs.py [--paragraphs 3]
+python benchmarks/sentence_pairs.py [--paragraphs 1]
 """
 
 import argparse
@@ -47,7 +47,7 @@ def plain_seconds(network: Bsai, texts: list[list[str]]) -> float:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--paragraphs", type=int, default=3)
+    parser.add_argument("--paragraphs", type=int, default=1)
     records = Splits(ORDERING, DataSettings("acea_zh"), seed=0).train
     warm_up, *texts = [record.sentences for record in records if len(record.sentences) == 10][
         : parser.parse_args().paragraphs + 1

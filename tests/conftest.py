@@ -100,6 +100,8 @@ def small(tiny, request):
             more.append(f"--model.syntax={request.getfixturevalue('companions') / 'tagger'}")
         if "arguments" in known:
             more.append(f"--model.arguments={request.getfixturevalue('companions') / 'bsai'}")
+        if "rounds" in known:  # with two, no entity's state is both updated and read, so one matrix stays unused
+            more.append("--model.rounds=3")
         if "inference" in known:
             more += ["--model.inference.size=24", "--model.inference.heads=2"]
         if model == "bsai" and "size" in known:

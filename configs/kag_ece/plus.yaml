@@ -1,4 +1,4 @@
-# Our best variant. Its weights ship with the package.
+# Our variant that leans least on position. Its weights ship with the package.
 base: default
 model:
   class_path: zoo.models.kag_ece.plus.KagPlus

@@ -7,7 +7,8 @@ from itertools import accumulate, chain, islice
 import torch
 from torch import Tensor
 
-from zoo.encoders.encoder import Encoder
+from zoo.encoders.batching import by_budget
+from zoo.encoders.encoder import CPU_BATCH_TOKENS, Encoder
 
 # This share of a window, at each inner edge, is context only: its tokens count in the next window.
 MARGIN = 0.08
@@ -65,7 +66,11 @@ def prepare_passages(encoder: Encoder, texts: Sequence[Sequence[Sequence[int]]])
 
 def read_passages(encoder: Encoder, passages: Sequence[Passage]) -> tuple[Tensor, Tensor]:
     """The states ``[tokens, size]`` of all units end to end, and their lengths ``[units]``."""
-    states = encoder(_windows_of(passages), _own_of(passages))
+    windows, own = _windows_of(passages), _own_of(passages)
+    if encoder.is_frozen or torch.is_grad_enabled() or encoder.device.type != "cpu":
+        states = encoder(windows, own)
+    else:  # a long text's activations would not fit the processor's cache
+        states = torch.cat([encoder(windows[batch]) for batch in by_budget(map(len, windows), CPU_BATCH_TOKENS)])[own]
     return states, torch.cat([passage.lengths for passage in passages]).to(states.device)
 
 

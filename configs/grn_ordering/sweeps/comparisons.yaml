@@ -2,7 +2,7 @@
 name: grn_ordering
 data: acea_zh
 trainer:
-  max_epochs: 2
+  max_epochs: 1
 sweep:
   rows:
     both, threshold 0.5:

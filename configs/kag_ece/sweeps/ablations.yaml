@@ -11,6 +11,5 @@ sweep:
     without S-edges: {model.without: s_edges}
     without the graph: {model.without: graph}
     shuffled paths: {model.shuffled_paths: true}
-    Chinese paths: {model.graph: conceptnet_zh}
     absolute position: {model.position: absolute}
     no position: {model.position: none}

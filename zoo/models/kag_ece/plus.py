@@ -1,4 +1,4 @@
-"""Our best variant: clauses compete to be the cause, and training moves them so that position cannot decide."""
+"""Our sturdier variant: clauses compete to be the cause, and training moves them so that position says less."""
 
 import random
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ SECOND_CAUSE = 0.4
 
 
 class KagPlus(CauseNetwork):
-    """Paths did not help it, so they change no answer: it shows them where a graph is at hand, weighted by shortness.
+    """It needs no graph. Where one is at hand, it shows the paths, weighted by shortness; they change no answer.
 
     Args:
         encoder: The encoder.
