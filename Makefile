@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/zoo test --model hgcn_ape
 
 test: .venv/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2
 
 lint: .venv/installed
 	$(BIN)/ruff check .
