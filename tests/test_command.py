@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,9 +10,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from safetensors.torch import load_file, save_file
 
 import zoo as package
+from zoo.text.knowledge.sources import SAMPLE as SAMPLE_GRAPH
 
 
 def imported_by(code):
@@ -86,6 +87,12 @@ def test_flags_beat_the_config_in_any_order(zoo):
         assert (model["layers"], model["hidden"]) == (2, 8)
 
 
+def test_one_batch_is_not_taken_for_all(zoo):
+    flags = "--trainer.limit_train_batches=1", "--trainer.limit_val_batches=1.0"
+    printed = zoo("fit", "--model=hgcn_ape", *flags, "--print_config").out
+    assert "limit_train_batches: 1\n" in printed and "limit_val_batches: 1.0\n" in printed
+
+
 def test_the_sample_is_announced_first_and_last(zoo, tiny):
     notes = zoo("fit", "--model=hgcn_ape", *tiny, "--data.batch_size=32").err.splitlines()
     assert "--data rr_small" in notes[0] and notes[0] == notes[-1]
@@ -118,6 +125,27 @@ def test_a_runs_own_folder_means_its_held_out_part_and_further_training_drops_ol
     assert zoo("test", "--run=run", "--data", few_reviews, "--json").json()["examples"] == held_out != 3
     zoo("fit", "--resume=run", "--trainer.max_epochs=2")
     assert not list(Path("run").glob("test_*"))
+
+
+def test_overlap_is_said_by_fit_and_test_also_through_weights_trained_further(zoo, fit, tiny, few_reviews):
+    assert "records too" not in fit("--out=run", "--test").err + zoo("test", "--run=run").err
+    lines = {split: (few_reviews / f"{split}.jsonl").read_text("utf-8").splitlines(True) for split in ("train", "test")}
+    Path("more").mkdir()
+    parts = {"train": lines["test"][:2], "dev": lines["test"][1:], "test": [lines["test"][2], lines["train"][0]]}
+    for split, part in parts.items():
+        Path(f"more/{split}.jsonl").write_text("".join(part), "utf-8")
+    notes = zoo("fit", "--start_from=run", "--data=more", "--trainer.max_epochs=1", "--out=further").err
+    assert "training data hold 1 of the 2 validation records" in notes
+    assert "validation data hold 1 of the 2 test records" in notes
+    for said in (notes, zoo("test", "--run=further").err):
+        assert re.search(r"training data hold 1 of the 2 test records too, the first at \S*test.jsonl:2", said)
+    assert "hold 5 of the 5" in zoo("test", "--run=further", "--data", few_reviews / "train.jsonl").err
+
+
+def test_an_export_says_which_files_it_only_names(zoo, small):
+    shutil.copy(SAMPLE_GRAPH, "mine.tsv")
+    zoo("fit", "--model=kag_ece", *small("kag_ece"), "--model.graph=mine.tsv", "--data.shots=4", "--out=run")
+    assert "mine.tsv is named, not copied" in zoo("export", "run", "export").err
 
 
 def test_early_stopping_keeps_the_best_epoch(fit):
@@ -157,7 +185,7 @@ def test_raw_text_gets_offsets_and_a_prediction_can_be_scored(zoo, fit):
     assert zoo("score", "--task=argument_pairs", "out.jsonl", "out.jsonl", "--json").json()["examples"] == 1
 
 
-def test_an_export_needs_nothing_else_and_loads_strictly(zoo, fit, tiny_bert, few_reviews):
+def test_an_export_needs_nothing_else(zoo, fit, tiny_bert, few_reviews):
     shutil.copytree(tiny_bert, "encoder")
     fit("--out=run", "--model.encoder=encoder")
     expected = zoo("predict", "--run=run", few_reviews / "test.jsonl").out
@@ -167,19 +195,9 @@ def test_an_export_needs_nothing_else_and_loads_strictly(zoo, fit, tiny_bert, fe
     assert zoo("predict", "--run=export", few_reviews / "test.jsonl").out == expected
     assert {path.suffix for path in Path("export").rglob("*.*")} <= {".json", ".safetensors", ".txt"}
 
-    weights = {name: tensor.clone() for name, tensor in load_file("export/model.safetensors").items()}
-    save_file({name: tensor for name, tensor in weights.items() if "tagger" not in name}, "export/model.safetensors")
-    with pytest.raises(package.ZooError, match="does not fit"):
-        package.load("export")
-    description = json.loads(Path("export/model.json").read_text())
-    for change, message in (({"format": 99}, "upgrade"), ({"settings": {"class_path": "mine.Net"}}, "--trust")):
-        Path("export/model.json").write_text(json.dumps(description | change))
-        with pytest.raises(package.ZooError, match=message):
-            package.load("export")
-
 
 def test_a_network_from_outside_the_package(zoo, tiny, few_reviews):
     Path("outside.py").write_text("from zoo.models.hgcn_ape.network import HgcnApe\nclass Mine(HgcnApe): pass")
     Path("mine.yaml").write_text("model: {class_path: outside.Mine, hidden: 8}")
     zoo("fit", "--config=mine.yaml", "--data", few_reviews, *tiny)
-    assert zoo("test", "--model=mine", "--trust", "--json").json()["model"] == "mine"
+    assert zoo("test", "--model=mine", "--json").json()["model"] == "mine"

@@ -49,6 +49,21 @@ def test_a_failure_names_file_address_and_folder_and_keeps_nothing(served, tmp_p
     assert not list(folder.iterdir())
 
 
+def test_a_download_that_is_cut_off_keeps_nothing_even_with_no_checksum(served, tmp_path, monkeypatch):
+    unchecked = replace(served, sha256=None)
+    with monkeypatch.context() as patch:
+        patch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda _, source, sink: sink.write(source.read(3)))
+        with pytest.raises(ZooError, match=r"cannot download x/dev\.txt"):
+            unchecked.fetch()
+    assert not list((tmp_path / "cache/corpora/x").iterdir())
+    assert unchecked.fetch().read_text() == "corpus"
+
+
+def test_a_damaged_download_is_fetched_again(served):
+    served.fetch().write_text("corpse")
+    assert served.fetch().read_text() == "corpus"
+
+
 def test_a_file_comes_out_of_its_zip_archive(served, tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("inner/dev.txt", "corpus")

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from zoo.cli.arguments import build_parser
+from zoo.cli.fit import new_module
+from zoo.cli.sweep import jobs, rehearsal
 from zoo.cli.sweep.plan import make_plan
 from zoo.metrics.argument_pairs import ArgumentPairScorer
 from zoo.metrics.bootstrap import paired_interval, resampled_scores
@@ -49,6 +51,25 @@ def test_a_sweep_tabulates_and_a_restart_redoes_only_what_is_missing(zoo, tiny, 
     assert "1 to do" in zoo(*sweep).err
     assert [path.stat().st_mtime_ns for path in kept] == times
     assert (folder / "results.md").read_text(encoding="utf-8") == table
+
+
+def test_overlap_is_said_once_and_ctrl_c_ends_the_jobs(zoo, tiny, few_reviews, monkeypatch):
+    with (few_reviews / "train.jsonl").open("a", encoding="utf-8") as train:
+        train.write((few_reviews / "test.jsonl").read_text("utf-8"))
+    launch, started, built = jobs._launch, [], []
+
+    def launch_one(*arguments):
+        if started:
+            raise KeyboardInterrupt
+        started.append(launch(*arguments))
+        return started[0]
+
+    monkeypatch.setattr(jobs, "_launch", launch_one)
+    monkeypatch.setattr(rehearsal, "new_module", lambda *given: built.append(given) or new_module(*given))
+    notes = zoo("sweep", "--model=hgcn_ape", "--data", few_reviews, *tiny, "--seeds=2", "--jobs=2", status=130).err
+    assert notes.count("The training data hold 3 of the 3 test records") == 1
+    assert notes.splitlines()[-1] == "zoo: stopped; the same command goes on from here"
+    assert started[0].returncode and len(built) == 1 and list(Path("cache/features").iterdir())
 
 
 def test_rows_are_the_grid_of_presets_and_values():

@@ -4,9 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import Progress
+
+# The notes given so far, while repeats are left out.
+_said: ContextVar[set[str]] = ContextVar("said")
 
 
 def is_first_process() -> bool:
@@ -16,8 +20,19 @@ def is_first_process() -> bool:
 
 
 def note(message: str) -> None:
-    if is_first_process():
+    said = _said.get(set())
+    if is_first_process() and message not in said:
+        said.add(message)
         print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def each_note_once() -> Iterator[None]:
+    token = _said.set(set())
+    try:
+        yield
+    finally:
+        _said.reset(token)
 
 
 def counted(number: int, noun: str) -> str:

@@ -49,9 +49,15 @@ def read_config(path: Path) -> Config:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise ZooError(f"{path}:{line}: broken YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:  # a control character, or a date that does not exist
+        raise ZooError(f"{path}: broken YAML: {str(error).splitlines()[0]}") from None
     if not isinstance(config, dict):
         raise ZooError(f"{path} must hold settings as `name: value`")
     return config
+
+
+def as_yaml(config: Config) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
 
 def overlay(base: Config, changes: Config) -> Config:

@@ -101,6 +101,7 @@ def build_parser() -> Parser:
     sweep.add_argument(
         "--out", type=Path, metavar="DIR", help="by default a folder under sweeps/ that the settings name"
     )
+    _add_trust(sweep)
 
     score = command("score", "Score a file of predictions against a gold file.")
     score.add_argument("--task", required=True)
@@ -150,4 +151,4 @@ def _add_output(parser: Parser, default: str) -> None:
 
 
 def _add_trust(parser: Parser) -> None:
-    parser.add_argument("--trust", action="store_true", help="import the folder's network class even if it is not ours")
+    parser.add_argument("--trust", action="store_true", help="run code that the folder names, even if it is not ours")

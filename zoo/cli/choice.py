@@ -12,12 +12,13 @@ from zoo.runs import weights
 from zoo.runs.folder import newest_run
 from zoo.runs.shipped import SHIPPED, shipped_weights, stored_weights
 from zoo.runs.start import untrained
+from zoo.runs.stored import Description, describe
 from zoo.tasks.network import Network
 
 
 def choose_weights(
     arguments: Namespace, flags: Sequence[str], newest_first: bool
-) -> tuple[Network, weights.Description, Path | None]:
+) -> tuple[Network, Description, Path | None]:
     """Load the weights that the arguments name, and say which they are. A zero-shot preset has no folder."""
     model, preset = arguments.model, arguments.preset
     if model and not arguments.run and preset and is_untrained(model, preset):
@@ -38,7 +39,7 @@ def choose_weights(
         folder, which = newest, f"the newest run, {newest}"
     else:
         folder, which = shipped_weights(model, preset), "the shipped weights"
-    description = weights.describe(folder)
+    description = describe(folder)
     if model not in (None, description.model) or preset not in (None, description.preset):
         raise ZooError(f"{folder} holds {description.model} with the preset {description.preset}")
     note(f"Using {which}: {description.model}, preset {description.preset}, trained on {description.data}.")

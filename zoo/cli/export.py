@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from zoo.console import note
+from zoo.runs.export import export
 from zoo.runs.shipped import stored_weights
-from zoo.runs.weights import export
 
 
 def run(arguments: Namespace) -> None:

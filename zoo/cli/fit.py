@@ -2,27 +2,39 @@
 
 import os
 from argparse import Namespace
-from contextlib import nullcontext
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from pathlib import Path
-
-import yaml
+from shlex import quote
 
 from datamodules.module import RecordDataModule
-from datamodules.sources import SPLITS, Splits
-from zoo.cli.notes import note_if_sample, note_overlap
+from datamodules.sources import Splits
+from zoo.cli.notes import inputs_seen, note_if_sample, note_overlaps
 from zoo.cli.output import print_report
-from zoo.cli.settings import config_to_go_on, data_flags, layered_config, resolve, settings_parser, splits_of
+from zoo.cli.settings import (
+    config_to_go_on,
+    data_flags,
+    layered_config,
+    require_trusted_configs,
+    resolve,
+    resumed_config,
+    settings_parser,
+    splits_of,
+)
 from zoo.console import is_first_process, note
 from zoo.encoders import FeatureCache
 from zoo.errors import ZooError
+from zoo.faults import advising, writing
 from zoo.files import write_json
 from zoo.metrics.bootstrap import resampled_scores
-from zoo.presets import Config
+from zoo.presets import Config, as_yaml
 from zoo.runs import folder as run_folder
 from zoo.runs import weights
 from zoo.runs.report import Report
 from zoo.runs.start import start_network
+from zoo.runs.stored import Description
 from zoo.runs.training import Training, evaluate
+from zoo.runs.trust import vouch_for
 from zoo.runs.variants import require_variants, score_variant
 from zoo.tasks.module import TaskModule
 from zoo.tasks.optimizer import OptimizerSettings
@@ -32,8 +44,9 @@ IN_SWEEP = "ZOO_IN_SWEEP"
 
 
 def run(arguments: Namespace) -> None:
+    require_trusted_configs(arguments)
     if arguments.resume:
-        config = _resumed_config(arguments)
+        config = resumed_config(arguments)
     elif arguments.start_from:
         config = resolve(config_to_go_on(arguments), data_flags(arguments))
     else:
@@ -41,7 +54,7 @@ def run(arguments: Namespace) -> None:
     if arguments.help_settings:
         settings_parser(config["model"]["class_path"]).print_help()
     elif arguments.print_config:
-        print(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), end="")
+        print(as_yaml(config), end="")
     else:
         if arguments.out and not arguments.resume and is_first_process():
             run_folder.require_unused(arguments.out)
@@ -50,9 +63,9 @@ def run(arguments: Namespace) -> None:
         note_if_sample(config)
 
 
-def new_module(config: Config, splits: Splits) -> tuple[TaskModule, Config]:
+def new_module(config: Config, splits: Splits, trust: bool) -> tuple[TaskModule, Config]:
     """A module ready to train on these splits, and the config with the network's settings completed."""
-    network, settings = start_network(config["model"], splits.train, config["seed"], config["start_from"])
+    network, settings = start_network(config["model"], splits.train, config["seed"], config["start_from"], trust)
     network.encoder.cache = FeatureCache()
     network.check(splits.everything)
     require_variants(network, splits.settings.variants)
@@ -63,63 +76,73 @@ def new_module(config: Config, splits: Splits) -> tuple[TaskModule, Config]:
 
 
 def _fit(config: Config, arguments: Namespace) -> None:
-    splits, folder = splits_of(config), arguments.resume or arguments.out
-    if arguments.resume:
-        run_folder.require_same_data(folder, splits.by_name)
-    _note_data(config, splits)
-    module, config = new_module(config, splits)
-    sizes = splits.settings.batch_size, splits.settings.eval_batch_size
-    data = RecordDataModule(splits.train, splits.validation, splits.test, *sizes, seed=config["seed"])
-    description = weights.Description(config["name"], config["preset"], splits.settings.source, config["model"])
+    splits, resume = splits_of(config), bool(arguments.resume)
+    source = splits.settings.source
+    if resume:
+        run_folder.require_same_data(arguments.resume, splits.by_name, source)
+    sizes = ", ".join(f"{len(records):,} {split}" for split, records in splits.by_name.items())
+    note(f"Fitting {config['name']}, preset {config['preset']}, on {source}: {sizes}.")
+    note_overlaps(trained_on := inputs_seen(config, splits), splits)
 
-    writes = is_first_process()
-    folder = folder or (run_folder.new_folder(config["name"]) if writes else run_folder.RUNS)
+    module, config = new_module(config, splits, arguments.trust)
+    batch_sizes = splits.settings.batch_size, splits.settings.eval_batch_size
+    data = RecordDataModule(splits.train, splits.validation, splits.test, *batch_sizes, seed=config["seed"])
+    description = Description(config["name"], config["preset"], source, config["model"])
+    folder = arguments.resume or arguments.out or _new_folder(config["name"])
     training = Training(module, config, folder)
-    with run_folder.locked(folder) if writes else nullcontext():
-        if writes:
-            run_folder.start(folder, config, splits.by_name)
-        note(f"Run folder: {folder}")
-        training.run(data, resume=bool(arguments.resume))
+    if resume:
+        training.require_resumable()
+
+    with _working_in(folder, config, splits, trained_on, resume):
+        training.run(data, resume)
         report = evaluate(training.trainer, module, data, "validation", splits.validation, description)
-        if writes:
-            run_folder.forget_test(folder)
-            report.save(folder, "validation")
-            weights.save(folder, module.network, description)
-        if writes and IN_SWEEP not in os.environ:
-            run_folder.remember(folder)
+        _save_model(training, description, report)
         if arguments.test:
             report = evaluate(training.trainer, module, data, "test", splits.test, description)
-        if arguments.test and writes:
-            for name in splits.settings.variants:
-                score_variant(module.network.to(training.trainer.strategy.root_device), name, report)
-            _save_test(report, splits.task.headlines[0], folder)
+            _finish_test(training, splits, report)
     print_report(report, "Test" if arguments.test else "Validation", arguments.json)
-    note(f"Saved in {folder}." + ("" if arguments.test else f" Next: zoo test --run {folder}"))
+    note(f"Saved in {folder}." + ("" if arguments.test else f" Next: zoo test --run {quote(str(folder))}"))
 
 
-def _save_test(report: Report, headline: str, folder: Path) -> None:
-    """With the bootstrap samples that a sweep compares. Runs on the same test records draw the same ones."""
-    draws = int(run_folder.fingerprint(report.gold)["sha256"][:8], 16)
-    samples = resampled_scores(report.scorer, report.gold, report.answers, headline, draws)
-    write_json(folder / run_folder.BOOTSTRAP, samples)
-    report.save(folder, "test")
+def _new_folder(model: str) -> Path:
+    """Only the first process writes, so any name will do for the others."""
+    return run_folder.new_folder(model) if is_first_process() else run_folder.RUNS
 
 
-def _resumed_config(arguments: Namespace) -> Config:
-    stored, _ = run_folder.read_run(arguments.resume)
-    if arguments.config or arguments.out not in (None, arguments.resume):
-        raise ZooError("a resumed run keeps its own config and folder; leave out --config and --out")
-    if arguments.model not in (None, stored["name"]) or arguments.preset not in (None, stored["preset"]):
-        raise ZooError(f"{arguments.resume} is a run of {stored['name']} with the preset {stored['preset']}")
-    before, config = resolve(stored, []), resolve(stored, data_flags(arguments))
-    if changed := [key for key in config if key not in ("trainer", "patience") and config[key] != before[key]]:
-        raise ZooError(f"a resumed run keeps its {changed[0]} settings; only --trainer.x and --patience may change")
-    return config
+@contextmanager
+def _working_in(folder: Path, config: Config, splits: Splits, trained_on: Set[str], resume: bool) -> Iterator[None]:
+    """Hold the run folder, and begin it with all that ``--resume`` needs."""
+    if not is_first_process():
+        yield
+        return
+    with run_folder.locked(folder):
+        if not resume:
+            run_folder.require_unused(folder)  # another job may have taken it while the encoder was loading
+        vouch_for(config)
+        run_folder.start(folder, config, splits.by_name, trained_on)
+        note(f"Run folder: {folder}")
+        with advising(f"go on with `zoo fit --resume {quote(str(folder))}`"):
+            yield
 
 
-def _note_data(config: Config, splits: Splits) -> None:
-    sizes = ", ".join(f"{len(records):,} {split}" for split, records in splits.by_name.items())
-    note(f"Fitting {config['name']}, preset {config['preset']}, on {splits.settings.source}: {sizes}.")
-    trained_on = {record.input_key for record in splits.train}
-    for split in SPLITS[1:]:
-        note_overlap(trained_on, splits.by_name[split], split)
+def _save_model(training: Training, description: Description, validation: Report) -> None:
+    if not is_first_process():
+        return
+    run_folder.forget_test(training.folder)
+    validation.save(training.folder, "validation")
+    weights.save(training.folder, training.module.network, description)
+    if IN_SWEEP not in os.environ:
+        run_folder.remember(training.folder)
+
+
+def _finish_test(training: Training, splits: Splits, report: Report) -> None:
+    """Add the variants and save, with the bootstrap samples that a sweep compares."""
+    if not is_first_process():
+        return
+    for name in splits.settings.variants:
+        score_variant(training.module.network.to(training.trainer.strategy.root_device), name, report)
+    draws = int(run_folder.fingerprint(report.gold)["sha256"][:8], 16)  # the same for runs on the same test records
+    samples = resampled_scores(report.scorer, report.gold, report.answers, splits.task.headlines[0], draws)
+    with writing(path := training.folder / run_folder.BOOTSTRAP):
+        write_json(path, samples)
+    report.save(training.folder, "test")

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from zoo.cli.arguments import build_parser
 from zoo.errors import ZooError
+from zoo.faults import Terminated, writing
 
 # These take any --model.x, --data.x or --trainer.x, which are checked later against the real classes.
 OPEN_COMMANDS = ("fit", "test", "predict", "sweep")
@@ -26,17 +27,32 @@ def run(argv: Sequence[str]) -> int:
         arguments.flags = flags
         with warnings.catch_warnings(action=None if sys.warnoptions else "ignore"):
             import_module(f"zoo.cli.{arguments.command}").run(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (ZooError, OSError) as error:
-        print(f"zoo: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("zoo: stopped", file=sys.stderr)
-        return 130
+        with writing("stdout"):
+            sys.stdout.flush()
+    except (ZooError, OSError, KeyboardInterrupt) as error:
+        return _report(error)
+    except SystemExit as error:
+        if not isinstance(error.__context__, BrokenPipeError):  # rich answers a closed pipe by exiting
+            raise
+        return _report(error.__context__)
     return 0
+
+
+def _report(error: BaseException) -> int:
+    """Say in one line what ended the command, and return the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it exits, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
+        return 141
+    is_stop = isinstance(error, KeyboardInterrupt)
+    parts = [
+        "stopped" if is_stop else " ".join(map(str.strip, str(error).splitlines())),
+        *getattr(error, "__notes__", []),
+    ]
+    print(f"zoo: {'; '.join(parts)}", file=sys.stderr)
+    return 143 if isinstance(error, Terminated) else 130 if is_stop else 2
 
 
 def main() -> None:

@@ -3,9 +3,12 @@
 from collections.abc import Sequence, Set
 
 from datamodules.samples import is_sample
+from datamodules.sources import Splits
 from zoo.console import note
 from zoo.presets import Config, model_names, read_preset
 from zoo.records import Record
+from zoo.runs.folder import training_inputs
+from zoo.runs.shipped import stored_weights
 
 
 def note_if_sample(config: Config) -> None:
@@ -18,6 +21,21 @@ def note_if_sample(config: Config) -> None:
         note(f"This uses the small bundled sample, so its scores mean little. {advice}")
 
 
-def note_overlap(trained_on: Set[str], records: Sequence[Record], split: str) -> None:
-    if repeats := sum(record.input_key in trained_on for record in records):
-        note(f"The training data hold {repeats:,} of the {len(records):,} {split} records too.")
+def inputs_seen(config: Config, splits: Splits) -> set[str]:
+    """The ``input_key`` of each record that this fit trains on, or that the weights it starts from have."""
+    earlier = training_inputs(stored_weights(config["start_from"])) if config["start_from"] else set()
+    return earlier | {record.input_key for record in splits.train}
+
+
+def note_overlaps(trained_on: Set[str], splits: Splits) -> None:
+    note_overlap(trained_on, splits.validation, "validation")
+    note_overlap(trained_on, splits.test, "test")
+    note_overlap({record.input_key for record in splits.validation}, splits.test, "test", "validation")
+
+
+def note_overlap(seen: Set[str], records: Sequence[Record], split: str, seen_in: str = "training") -> None:
+    if repeats := [record for record in records if record.input_key in seen]:
+        note(
+            f"The {seen_in} data hold {len(repeats):,} of the {len(records):,} {split} records too, "
+            f"the first at {repeats[0].origin}."
+        )

@@ -1,11 +1,13 @@
 """Where results go."""
 
 import json
+import mmap
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,7 +17,8 @@ from datamodules.formats.dis_writer import write_dis
 from datamodules.formats.rs3_writer import write_rs3
 from zoo.console import counted, is_first_process
 from zoo.errors import ZooError
-from zoo.files import replacing, write_text
+from zoo.faults import advising, writing
+from zoo.files import write_text
 from zoo.records import Record
 from zoo.runs.folder import require_unused
 from zoo.runs.report import Report
@@ -75,12 +78,50 @@ def write_answers(answers: Iterable[Record], form: str, output: Path | None, tit
 
 @contextmanager
 def opened(path: Path | None) -> Iterator[TextIO]:
-    """stdout, or a file that appears once it is whole."""
+    """stdout, or a file that takes its name once it is whole. Until then, its name says that it is partial."""
     if path is None:
-        yield sys.stdout
-        return
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        yield file
+        with writing("stdout"):
+            yield sys.stdout
+    elif path.is_char_device() or path.is_fifo():  # such as /dev/null, which must never be replaced
+        with writing(path), path.open("w", encoding="utf-8") as file:
+            yield file
+    elif path.is_dir():
+        raise ZooError(f"{path} is a folder; name a file as --output")
+    else:
+        with _partial_beside(path) as partial, writing(path):
+            with partial.open("w", encoding="utf-8", buffering=1) as file:  # by line, so that a kill loses none
+                yield file
+            partial.replace(path.resolve())
+
+
+@contextmanager
+def _partial_beside(path: Path) -> Iterator[Path]:
+    """A new file, such as ``answers.partial.jsonl``. If the block fails, its whole lines are kept."""
+    with writing(path):
+        path = path.resolve() if path.is_symlink() else path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for attempt in count(1):
+            partial = path.with_stem(f"{path.stem}.partial" + (f"-{attempt}" if attempt > 1 else ""))
+            with suppress(FileExistsError):
+                partial.touch(exist_ok=False)
+                break
+    try:
+        yield partial
+    except BaseException as error:
+        if size := _whole_lines(partial):
+            os.truncate(partial, size)
+            error.add_note(f"the answers so far are in {partial}")
+        else:
+            partial.unlink(missing_ok=True)
+        raise
+
+
+def _whole_lines(path: Path) -> int:
+    """The bytes up to the last line end."""
+    if not path.is_file() or not path.stat().st_size:
+        return 0
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.rfind(b"\n") + 1
 
 
 def require_trees(form: str, task: Task) -> None:
@@ -92,10 +133,7 @@ def _write_trees(answers: Iterator[Any], form: str, output: Path | None) -> None
     """A file holds one tree, so several need a folder."""
     trees = (answer for answer in answers if not hasattr(answer, "unanswered"))
     if output and (output.is_dir() or not output.suffix):
-        require_unused(output)
-        for number, tree in enumerate(trees, 1):
-            name = re.sub(r"[^\w.-]+", "_", str(tree.id or ""))[:80]
-            write_text(output / f"{number:04}{'-' * bool(name)}{name}.{form}", TREE_WRITERS[form](tree))
+        _write_tree_folder(trees, form, output)
         return
     first_two = list(islice(trees, 2))
     if len(first_two) > 1:
@@ -103,3 +141,13 @@ def _write_trees(answers: Iterator[Any], form: str, output: Path | None) -> None
     for tree in first_two:
         with opened(output) as file:
             file.write(TREE_WRITERS[form](tree))
+
+
+def _write_tree_folder(trees: Iterator[Any], form: str, folder: Path) -> None:
+    require_unused(folder)
+    with advising(f"the trees so far are in {folder}"), writing(folder):
+        write_text(mark := folder / "PARTIAL", "This file goes when the last tree has been written.\n")
+        for number, tree in enumerate(trees, 1):
+            name = re.sub(r"[^\w.-]+", "_", str(tree.id or ""))[:80]
+            write_text(folder / f"{number:04}{'-' * bool(name)}{name}.{form}", TREE_WRITERS[form](tree))
+        mark.unlink()

@@ -14,9 +14,12 @@ from zoo.cli.flags import apply_flags, new_parser
 from zoo.errors import ZooError
 from zoo.presets import Config, model_folder, model_names, overlay, read_config, read_preset
 from zoo.runs.build import network_class
+from zoo.runs.folder import CONFIG, is_run, run_config
 from zoo.runs.shipped import stored_weights
+from zoo.runs.stored import describe
 from zoo.runs.trainer import add_trainer_arguments
-from zoo.runs.weights import describe, usable_settings
+from zoo.runs.trust import require_no_links, require_trusted
+from zoo.runs.weights import usable_settings
 from zoo.tasks import STANCE
 from zoo.tasks.optimizer import OptimizerSettings
 
@@ -43,6 +46,30 @@ def layered_config(model: str | None, preset: str | None, files: Sequence[Path],
     elif not class_path:
         raise ZooError(f"name a model with --model ({', '.join(model_names())}), or a --config with model.class_path")
     return config | {"name": model or class_path.rpartition(".")[2].lower(), "preset": preset}
+
+
+def require_trusted_configs(arguments: Namespace) -> None:
+    """A ``--config`` is the user's own word, unless it is the one that came in a run folder."""
+    for path in [] if arguments.trust else arguments.config:
+        if path.name == CONFIG and is_run(path.parent):
+            require_trusted(run_config(path.parent), path)
+
+
+def resumed_config(arguments: Namespace) -> Config:
+    folder, stored = arguments.resume, run_config(arguments.resume)
+    if arguments.config or arguments.out not in (None, folder):
+        raise ZooError("a resumed run keeps its own config and folder; leave out --config and --out")
+    if arguments.model not in (None, stored["name"]) or arguments.preset not in (None, stored["preset"]):
+        raise ZooError(f"{folder} is a run of {stored['name']} with the preset {stored['preset']}")
+    replaced = {flag.partition("=")[0] for flag in arguments.flags}
+    stored["trainer"] = {key: value for key, value in stored["trainer"].items() if f"--trainer.{key}" not in replaced}
+    if not arguments.trust:
+        require_trusted(stored, folder / CONFIG)
+        require_no_links(folder)
+    before, config = resolve(stored, []), resolve(stored, data_flags(arguments))
+    if changed := [key for key in config if key not in ("trainer", "patience") and config[key] != before[key]]:
+        raise ZooError(f"a resumed run keeps its {changed[0]} settings; only --trainer.x and --patience may change")
+    return config
 
 
 def config_to_go_on(arguments: Namespace) -> Config:

@@ -2,17 +2,18 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import torch
 import xxhash
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from zoo.errors import ZooError
+from zoo.faults import writing
 from zoo.files import cache_folder, replacing
 
 KEY_BYTES = 16
@@ -51,37 +52,39 @@ class FeatureCache:
             try:
                 if path in self._mapped or not missing.isdisjoint(_keys_in(path)):
                     found |= {key: states for key, states in self._map(path).items() if key in missing}
-            except (SafetensorError, OSError):  # damaged, or just evicted: its texts are encoded again
-                path.unlink(missing_ok=True)
+            except (SafetensorError, OSError, TypeError, ValueError):
+                with suppress(OSError):  # damaged, or just evicted: its texts are encoded again
+                    path.unlink()
         return found
 
     def add(self, shelf: str, states: Mapping[bytes, Tensor]) -> dict[bytes, Tensor]:
         """Write one shard, and return its states as mapped from disk."""
-        keys = b"".join(states)
         packed = torch.cat(list(states.values()))
         tensors = {
-            "keys": torch.frombuffer(bytearray(keys), dtype=torch.uint8),
+            "keys": torch.frombuffer(bytearray().join(states), dtype=torch.uint8),
             "lengths": torch.tensor([len(text) for text in states.values()]),
             "states": packed,
         }
-        path = self.folder / shelf / f"{xxhash.xxh3_128_hexdigest(keys)}.safetensors"
+        path = self.folder / shelf / _shard_name(states)
         self._make_room(packed.nbytes)
-        with replacing(path) as scratch:
-            try:
-                save_file(tensors, scratch, metadata={"checksum": _checksum(packed)})
-            except SafetensorError as error:
-                raise ZooError(
-                    f"cannot write the feature cache in {self.folder} (ZOO_CACHE moves it): {error}"
-                ) from None
-        return self._map(path)
+        with writing(f"the feature cache in {self.folder} (ZOO_CACHE moves it)"), replacing(path) as scratch:
+            # save_file would make it private to its owner, and a cache may be shared.
+            scratch.write_bytes(save(tensors, metadata={"checksum": _checksum(packed)}))
+        try:
+            return self._map(path)
+        except FileNotFoundError:  # the cache has been deleted under us
+            return dict(states)
 
     def _map(self, path: Path) -> dict[bytes, Tensor]:
         if path not in self._mapped:
             with safe_open(path, "pt") as shard:
                 packed, lengths = shard.get_tensor("states"), shard.get_tensor("lengths")
-                if _checksum(packed) != shard.metadata()["checksum"] or lengths.sum() != len(packed):
-                    raise OSError(f"{path} is damaged")
-            self._mapped[path] = dict(zip(_keys_in(path), packed.split(lengths.tolist()), strict=True))
+                checksum = (shard.metadata() or {}).get("checksum")
+            keys = _keys_in(path)
+            is_whole = packed.dtype == torch.float16 and _checksum(packed) == checksum and lengths.sum() == len(packed)
+            if not is_whole or path.name != _shard_name(keys):
+                raise ValueError(f"{path} is damaged")
+            self._mapped[path] = dict(zip(keys, packed.split(lengths.tolist()), strict=True))
             with suppress(OSError):
                 os.utime(path)
         return self._mapped[path]
@@ -104,6 +107,10 @@ def _keys_in(path: Path) -> list[bytes]:
     with safe_open(path, "np") as shard:
         keys = shard.get_tensor("keys").tobytes()
     return [keys[start : start + KEY_BYTES] for start in range(0, len(keys), KEY_BYTES)]
+
+
+def _shard_name(keys: Iterable[bytes]) -> str:
+    return f"{xxhash.xxh3_128_hexdigest(b''.join(keys))}.safetensors"
 
 
 def _checksum(states: Tensor) -> str:

@@ -9,6 +9,9 @@ from lightning import Callback, LightningModule, Trainer, seed_everything
 from lightning.pytorch.callbacks import Checkpoint
 from torch import Tensor
 
+from zoo.errors import ZooError
+from zoo.faults import writing
+
 
 class EpochSeed(Callback):
     """Seeds each epoch afresh, which makes resuming exact without storing any random state."""
@@ -18,6 +21,16 @@ class EpochSeed(Callback):
 
     def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
         seed_everything(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32, verbose=False)
+
+
+class FiniteWeights(Callback):
+    """A finite loss can have a NaN gradient. The next loss shows that, but an epoch's last step has no next."""
+
+    def on_validation_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if not all(weight.isfinite().all() for weight in module.parameters() if weight.requires_grad):
+            raise ZooError(f"a gradient became NaN in epoch {trainer.current_epoch + 1}; try a lower --optimizer.lr")
+
+    on_train_epoch_end = on_validation_start
 
 
 class BestEpoch(Callback):
@@ -118,6 +131,11 @@ class LastCheckpoint(Checkpoint):
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
         scratch = self.path.with_suffix(".partial")
-        trainer.save_checkpoint(scratch, weights_only=False)
-        if trainer.is_global_zero:
-            scratch.replace(self.path)
+        with writing(self.path):
+            try:
+                trainer.save_checkpoint(scratch, weights_only=False)
+                if trainer.is_global_zero:
+                    scratch.replace(self.path)
+            except OSError:
+                scratch.unlink(missing_ok=True)
+                raise

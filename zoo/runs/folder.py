@@ -3,34 +3,59 @@
 import hashlib
 import itertools
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import yaml
 from filelock import FileLock, Timeout
+from pydantic import ConfigDict, with_config
 
+from zoo.console import note
 from zoo.errors import ZooError
-from zoo.files import cache_folder, read_json, read_text, write_json, write_text
-from zoo.presets import Config, read_config
+from zoo.faults import writing
+from zoo.files import cache_folder, read_text, write_json, write_text
+from zoo.presets import Config, as_yaml, read_config
 from zoo.records import Record
+from zoo.runs.stored import DESCRIPTION, FORMAT, ModelSection, checked, describe, read_versioned
 
-FORMAT = 1
 RUNS = Path("runs")
-CONFIG, FACTS, DESCRIPTION, CHECKPOINT = "config.yaml", "run.json", "model.json", "checkpoints/last.ckpt"
+CONFIG, FACTS, CHECKPOINT = "config.yaml", "run.json", "checkpoints/last.ckpt"
 TRAINING_INPUTS, BOOTSTRAP, LOCK = "training_inputs.txt", "test_bootstrap.json", ".lock"
 LIBRARIES = ("discourse-zoo", "torch", "lightning", "transformers", "torch-geometric")
 
 
-def check_format(fields: Any, folder: Path) -> None:
-    found = fields.get("format") if isinstance(fields, dict) else None
-    if not isinstance(found, int):
-        raise ZooError(f"{folder} was not written by this package")
-    if found > FORMAT:
-        raise ZooError(f"{folder} has format {found}, and this version reads up to {FORMAT}; upgrade discourse-zoo")
+@with_config(ConfigDict(extra="forbid"))
+@dataclass
+class _RunConfig:
+    """Any other key, such as ``trainer.logger``, would reach its section past the checks of ``trust``."""
+
+    name: str
+    preset: str
+    seed: int
+    model: Config
+    data: Config
+    optimizer: Config
+    trainer: Config
+    monitor: str | None = None
+    start_from: str | None = None
+    patience: int | None = None
+
+
+@dataclass
+class _Fingerprint:
+    records: int
+    sha256: str
+
+
+@dataclass
+class _Splits:
+    train: _Fingerprint
+    validation: _Fingerprint
+    test: _Fingerprint
 
 
 def require_unused(folder: Path) -> None:
@@ -56,32 +81,47 @@ def new_folder(model: str) -> Path:
     return folder
 
 
-def start(folder: Path, config: Config, splits: Mapping[str, Sequence[Record]]) -> None:
+def start(folder: Path, config: Config, splits: Mapping[str, Sequence[Record]], trained_on: Set[str]) -> None:
+    """``trained_on`` holds the ``input_key`` of each record that the weights will have seen."""
     versions = {"python": platform.python_version()} | {library: version(library) for library in LIBRARIES}
-    write_text(folder / CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
-    write_text(folder / TRAINING_INPUTS, "".join(f"{record.input_key}\n" for record in splits["train"]))
     data = {split: fingerprint(records) for split, records in splits.items()}
-    write_json(folder / FACTS, {"format": FORMAT, "versions": versions, "data": data})
+    with writing(folder):
+        write_text(folder / CONFIG, as_yaml(config))
+        write_text(folder / TRAINING_INPUTS, "".join(f"{key}\n" for key in sorted(trained_on)))
+        write_json(folder / FACTS, {"format": FORMAT, "versions": versions, "data": data})
 
 
-def read_run(folder: Path) -> tuple[Config, dict[str, Any]]:
-    """A run's config, and the fingerprint of each split."""
+def run_config(folder: Path) -> Config:
+    """The code that it names is not yet trusted."""
+    split_fingerprints(folder)
+    config = read_config(path := folder / CONFIG)
+    checked(ModelSection, checked(_RunConfig, config, path).model, path)
+    return config
+
+
+def split_fingerprints(folder: Path) -> dict[str, Any]:
     if not is_run(folder):
         raise ZooError(f"{folder} is not a run folder: it has no {FACTS}")
-    facts = read_json(folder / FACTS)
-    check_format(facts, folder)
-    return read_config(folder / CONFIG), facts["data"]
+    data: Any = read_versioned(folder / FACTS).get("data")
+    checked(_Splits, data, folder / FACTS)
+    return data
 
 
-def require_same_data(folder: Path, splits: Mapping[str, Sequence[Record]]) -> None:
-    config, stored = read_run(folder)
+def require_same_data(folder: Path, splits: Mapping[str, Sequence[Record]], source: str) -> None:
+    stored = split_fingerprints(folder)
     if any(fingerprint(records) != stored[split] for split, records in splits.items()):
-        raise ZooError(f"{config['data']['source']} has changed since the run in {folder}, so its splits are gone")
+        raise ZooError(f"{source} has changed since the run in {folder}, so its splits are gone")
 
 
 def training_inputs(folder: Path) -> set[str]:
-    """The ``input_key`` of each record that the run trained on."""
-    return set(read_text(folder / TRAINING_INPUTS, "utf-8").split())
+    """The ``input_key`` of each record that the weights have seen. An export does not say."""
+    return set(read_text(folder / TRAINING_INPUTS, "utf-8").split()) if is_run(folder) else set()
+
+
+def forget_start(folder: Path) -> None:
+    """Empty a folder in which ``start`` was cut short."""
+    for path in (folder / CONFIG, folder / TRAINING_INPUTS, *folder.glob(".*.partial")):
+        path.unlink(missing_ok=True)
 
 
 def forget_test(folder: Path) -> None:
@@ -114,9 +154,10 @@ def locked(folder: Path, wait: bool = False) -> Iterator[None]:
 
 def remember(folder: Path) -> None:
     """Let ``zoo test``, called from this directory, find a run that ``--out`` put elsewhere."""
-    _remembered().parent.mkdir(parents=True, exist_ok=True)
-    with _remembered().open("a", encoding="utf-8") as file:
-        file.write(f"{folder.resolve()}\n")
+    with writing(path := _remembered()):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"{folder.resolve()}\n")
 
 
 def _remembered() -> Path:
@@ -129,7 +170,11 @@ def newest_run(model: str, preset: str | None) -> Path | None:
         folders += map(Path, _remembered().read_text(encoding="utf-8").splitlines())
     finished = [folder for folder in folders if is_run(folder) and is_finished(folder)]
     for folder in sorted(finished, key=lambda folder: -(folder / DESCRIPTION).stat().st_mtime_ns):
-        description = read_json(folder / DESCRIPTION)
-        if description["model"] == model and preset in (None, description["preset"]):
+        try:
+            description = describe(folder)
+        except ZooError as error:
+            note(f"Passing over a run: {error}")
+            continue
+        if description.model == model and preset in (None, description.preset):
             return folder
     return None

@@ -1,10 +1,13 @@
 """The outcome of scoring one split."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from zoo.errors import ZooError
+from zoo.faults import writing
 from zoo.files import write_json, write_text
 from zoo.metrics.scorer import Breakdowns, Scorer
 from zoo.records import Record
@@ -33,12 +36,23 @@ class Report:
         return about | {"metrics": self.metrics} | self.breakdowns
 
     def save(self, folder: Path, split: str) -> None:
-        self.save_answers(folder / f"{split}_predictions.jsonl")
-        write_json(folder / f"{split}_metrics.json", self.to_dict())
-
-    def save_answers(self, path: Path) -> None:
-        write_records(path, self.answers)
+        write_records(folder / f"{split}_predictions.jsonl", self.answers)
+        with writing(path := folder / f"{split}_metrics.json"):
+            write_json(path, self.to_dict())
 
 
 def write_records(path: Path, records: Sequence[Record]) -> None:
-    write_text(path, "".join(f"{record.to_json()}\n" for record in records))
+    with writing(path):
+        write_text(path, "".join(f"{record.to_json()}\n" for record in records))
+
+
+def require_numbers(answer: Record) -> None:
+    """A choice among scores that are NaN is arbitrary."""
+    if _holds_nan(getattr(answer, "scores", None)):
+        raise ZooError(f"{answer.origin}: the model's scores are NaN; its encoder or weights are damaged or overflow")
+
+
+def _holds_nan(scores: Any) -> bool:
+    if isinstance(scores, dict | list | tuple):
+        return any(map(_holds_nan, scores.values() if isinstance(scores, dict) else scores))
+    return isinstance(scores, float) and math.isnan(scores)

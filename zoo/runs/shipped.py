@@ -9,7 +9,8 @@ import yaml
 from zoo.errors import ZooError
 from zoo.files import read_text
 from zoo.presets import model_folder, model_names, read_preset
-from zoo.runs.folder import DESCRIPTION, is_finished, is_run
+from zoo.runs.folder import is_finished, is_run
+from zoo.runs.stored import DESCRIPTION
 
 SHIPPED = "shipped"
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")

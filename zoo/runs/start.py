@@ -14,12 +14,13 @@ from zoo.presets import Config
 from zoo.records import Record
 from zoo.runs.build import build_network, network_class
 from zoo.runs.shipped import stored_weights
-from zoo.runs.weights import COMPANIONS, Description, describe, load_companion, load_state, read_state
+from zoo.runs.stored import Description, describe
+from zoo.runs.weights import COMPANIONS, WEIGHTS, load_companion, load_state, read_state
 from zoo.tasks.network import Network
 
 
 def start_network(
-    settings: Config, records: Sequence[Record], seed: int, start_from: str | None = None
+    settings: Config, records: Sequence[Record], seed: int, start_from: str | None = None, trust: bool = False
 ) -> tuple[Network, Config]:
     """A network ready to train on these records, and the complete settings that rebuild it."""
     settings = network_class(settings["class_path"]).settle(_with_language(settings, records), records)
@@ -28,7 +29,7 @@ def start_network(
     for role, source in network.companion_sources.items():
         inherited = stored_weights(start_from) / COMPANIONS / role if start_from else None
         network.companions[role] = load_companion(
-            inherited if inherited and inherited.is_dir() else stored_weights(source)
+            inherited if inherited and inherited.is_dir() else stored_weights(source), trust
         )
     if start_from:
         _take_weights(network, settings, stored_weights(start_from))
@@ -43,7 +44,7 @@ def _take_weights(network: Network, settings: Config, folder: Path) -> None:
         note("The labels differ from those of the weights, so the part that chooses among them starts afresh.")
         parts = tuple(f"{part}." for part in network.label_parts)
         state |= {name: tensor for name, tensor in network.state_dict().items() if f"{name}.".startswith(parts)}
-    load_state(network, state, folder)
+    load_state(network, state, folder / WEIGHTS)
 
 
 def _with_language(settings: Config, records: Sequence[Record]) -> Config:

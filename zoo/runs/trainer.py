@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 from jsonargparse import ArgumentParser
@@ -15,12 +16,15 @@ from zoo.runs.build import blaming
 DEFAULTS: Config = {"devices": 1, "logger": False, "num_sanity_val_steps": 0, "max_epochs": 10}
 # Our loaders shard themselves, and our callbacks report and save.
 FIXED: Config = {"use_distributed_sampler": False, "enable_progress_bar": False, "enable_model_summary": False}
+# 1 is one batch and 1.0 is all. Read from Trainer's signature, whose unions `typing` may reorder, 1 would become 1.0.
+LIMITS = [f"limit_{stage}_batches" for stage in ("train", "val", "test", "predict")]
 
 
 def add_trainer_arguments(parser: ArgumentParser) -> None:
-    parser.add_class_arguments(
-        Trainer, "trainer", skip={*FIXED, "enable_checkpointing", "default_root_dir"}, instantiate=False
-    )
+    skipped = {*FIXED, *LIMITS, "enable_checkpointing", "default_root_dir"}
+    parser.add_class_arguments(Trainer, "trainer", skip=skipped, instantiate=False)
+    for name in LIMITS:
+        parser.add_argument(f"--trainer.{name}", type=int | float | None, help="A number of batches, or a share.")
     parser.set_defaults({f"trainer.{name}": value for name, value in DEFAULTS.items()})
 
 
@@ -33,7 +37,8 @@ def build_trainer(settings: Config, callbacks: Sequence[Callback], folder: Path 
     parser = ArgumentParser(exit_on_error=False)
     add_trainer_arguments(parser)
     with blaming("trainer"):
-        arguments = dict(vars(parser.instantiate(parser.parse_object({"trainer": settings})).trainer))
+        parsed = parser.parse_object({"trainer": deepcopy(settings)})  # it rewrites the lists that it is given
+        arguments = dict(vars(parser.instantiate(parsed).trainer))
         theirs = arguments.pop("callbacks") or []
         callbacks = [*callbacks, *(theirs if isinstance(theirs, list) else [theirs])]
         try:

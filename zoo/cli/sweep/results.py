@@ -1,5 +1,6 @@
 """A sweep's table and plots, from what its runs left on disk."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import getitem
@@ -9,7 +10,7 @@ from typing import Any
 from zoo.cli.sweep.plan import Plan, Row
 from zoo.files import read_json, write_text
 from zoo.metrics.bootstrap import paired_interval
-from zoo.runs.folder import BOOTSTRAP, read_run
+from zoo.runs.folder import BOOTSTRAP, split_fingerprints
 from zoo.views.plots import plot_setting
 from zoo.views.tables import Table, percent
 
@@ -25,47 +26,59 @@ class Summary:
     """The headline's difference from the first row, and its interval, if both were tested on the same records."""
 
 
+Line = tuple[str, int, Summary]
+"""A label, the number of runs, and their figures."""
+
+
 def write_results(plan: Plan) -> Table:
-    headline = plan.task.headlines[0]
-    reports = [_reports(row, "test")[0] for row in plan.rows]
-    figures = plan.task.shown(set.intersection(*(set(report["metrics"]) for report in reports)))
-    variants = [
-        name for name in reports[0].get("variants", {}) if all(name in each.get("variants", {}) for each in reports)
-    ]
-    columns: dict[str, Column] = {name: ("test", "metrics", name) for name in figures}
-    columns |= {f"{name} {headline}": ("test", "variants", name, headline) for name in variants}
-    columns[f"validation {headline}"] = ("validation", "metrics", headline)
-    names = list(columns)
+    columns = _columns(plan)
     summaries = [_summarise(row, plan.rows[0], list(columns.values())) for row in plan.rows]
     lines = [(row.label, len(row.jobs), summary) for row, summary in zip(plan.rows, summaries, strict=True)]
-    for name in reports[0].get("baselines", {}):
-        baseline = [_spread(_scores(plan.rows[0], "test", "baselines", name, figure)) for figure in figures]
-        lines.append(
-            (
-                f"({name})",
-                len(plan.rows[0].jobs),
-                Summary(baseline + [(None, None)] * (len(names) - len(figures)), None),
-            )
-        )
+    lines += _baselines(plan.rows[0], list(columns.values()))
 
-    readable, numeric = [], []
-    for label, runs, summary in lines:
-        opening = [label, str(runs)]
-        cells = [" ± ".join(percent(part) for part in figure if part is not None) for figure in summary.figures]
-        gain = "{:+.2f} [{:+.2f}, {:+.2f}]".format(*(100 * value for value in summary.gain)) if summary.gain else ""
-        readable.append([*opening, *cells, gain])
-        values = [*(value for figure in summary.figures for value in figure), *(summary.gain or [None] * 3)]
-        numeric.append([*opening, *("" if value is None else percent(value) for value in values)])
-    table = Table(["row", "runs", *names, f"{headline} gain [95%]"], readable)
-    spreads = [f"{name} {part}" for name in names for part in ("mean", "deviation")]
-    write_text(
-        plan.folder / "results.csv", Table(["row", "runs", *spreads, "gain", "gain low", "gain high"], numeric).csv()
-    )
-    write_text(plan.folder / "results.md", table.markdown())
-    write_text(plan.folder / "results.tex", table.latex())
+    table = Table(["row", "runs", *columns, f"{plan.task.headlines[0]} gain [95%]"], list(map(_readable, lines)))
+    spreads = [f"{name} {part}" for name in columns for part in ("mean", "deviation")]
+    numbers = Table(["row", "runs", *spreads, "gain", "gain low", "gain high"], list(map(_numeric, lines)))
+    for suffix, text in (("csv", numbers.csv()), ("md", table.markdown()), ("tex", table.latex())):
+        write_text(plan.folder / f"results.{suffix}", text)
     for setting in plan.rows[0].varied:
         _plot(plan, setting, summaries)
     return table
+
+
+def _columns(plan: Plan) -> dict[str, Column]:
+    """By heading: the test figures and variants that all rows have, and the validation headline."""
+    headline, reports = plan.task.headlines[0], [_reports(row, "test")[0] for row in plan.rows]
+    figures = plan.task.shown(set.intersection(*(set(report["metrics"]) for report in reports)))
+    columns: dict[str, Column] = {name: ("test", "metrics", name) for name in figures}
+    for name in reports[0].get("variants", {}):
+        if all(name in report.get("variants", {}) for report in reports):
+            columns[f"{name} {headline}"] = ("test", "variants", name, headline)
+    return columns | {f"validation {headline}": ("validation", "metrics", headline)}
+
+
+def _baselines(row: Row, columns: list[Column]) -> Iterator[Line]:
+    for name in _reports(row, "test")[0].get("baselines", {}):
+        figures = [
+            _spread(_scores(row, "test", "baselines", name, column[-1]))
+            if column[:2] == ("test", "metrics")
+            else (None, None)
+            for column in columns
+        ]
+        yield f"({name})", len(row.jobs), Summary(figures, None)
+
+
+def _readable(line: Line) -> list[str]:
+    label, runs, summary = line
+    cells = [" ± ".join(percent(part) for part in figure if part is not None) for figure in summary.figures]
+    gain = "{:+.2f} [{:+.2f}, {:+.2f}]".format(*(100 * value for value in summary.gain)) if summary.gain else ""
+    return [label, str(runs), *cells, gain]
+
+
+def _numeric(line: Line) -> list[str]:
+    label, runs, summary = line
+    values = [*(value for figure in summary.figures for value in figure), *(summary.gain or [None] * 3)]
+    return [label, str(runs), *("" if value is None else percent(value) for value in values)]
 
 
 def _summarise(row: Row, first: Row, columns: list[Column]) -> Summary:
@@ -89,7 +102,7 @@ def _reports(row: Row, split: str) -> list[Any]:
 
 
 def _test_sets(row: Row) -> list[str]:
-    return [read_run(job.folder)[1]["test"]["sha256"] for job in row.jobs]
+    return [split_fingerprints(job.folder)["test"]["sha256"] for job in row.jobs]
 
 
 def _plot(plan: Plan, setting: str, summaries: list[Summary]) -> None:
