@@ -12,6 +12,10 @@ import pytest
 import yaml
 
 import zoo as package
+from datamodules.formats import read_records
+from datamodules.samples import SAMPLES
+from zoo.cli.output import write_answers
+from zoo.tasks import DISCOURSE_TREE
 from zoo.text.knowledge.sources import SAMPLE as SAMPLE_GRAPH
 
 
@@ -146,6 +150,20 @@ def test_an_export_says_which_files_it_only_names(zoo, small):
     shutil.copy(SAMPLE_GRAPH, "mine.tsv")
     zoo("fit", "--model=kag_ece", *small("kag_ece"), "--model.graph=mine.tsv", "--data.shots=4", "--out=run")
     assert "mine.tsv is named, not copied" in zoo("export", "run", "export").err
+
+
+def test_a_folder_of_trees_says_when_it_is_partial():
+    trees = read_records(SAMPLES["discourse_tree"], DISCOURSE_TREE)[:2]
+
+    def interrupted():
+        yield from trees
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt, match="so far are in some"):
+        write_answers(interrupted(), "dis", Path("some"), "")
+    write_answers(trees, "dis", Path("all"), "")
+    some, whole = ({path.name for path in Path(folder).iterdir()} for folder in ("some", "all"))
+    assert some - whole == {"PARTIAL"} and len(whole) == 2
 
 
 def test_early_stopping_keeps_the_best_epoch(fit):

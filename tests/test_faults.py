@@ -247,6 +247,16 @@ def test_weights_that_are_not_this_models(zoo, change, message):
     assert f"{WEIGHTS} {message}" in last_line(zoo(*PREDICT, status=2))
 
 
+def test_weights_of_the_same_shape_with_other_labels_or_damage(zoo):
+    description = json.loads(before := Path("run/model.json").read_text("utf-8"))
+    description["settings"]["labels"] = dict(reversed(description["settings"]["labels"].items()))
+    Path("run/model.json").write_text(json.dumps(description))
+    assert "other labels" in last_line(zoo(*PREDICT, status=2))
+    Path("run/model.json").write_text(before, "utf-8")
+    overwrite(WEIGHTS, b"\1" * 4, at=0.9)
+    assert f"{WEIGHTS} is damaged" in last_line(zoo(*PREDICT, status=2))
+
+
 @pytest.mark.parametrize(("name", "command"), [("model.json", PREDICT), ("run.json", GO_ON)])
 def test_a_newer_format(zoo, name, command):
     Path("run", name).write_text('{"format": 2}')

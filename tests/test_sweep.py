@@ -72,6 +72,15 @@ def test_overlap_is_said_once_and_ctrl_c_ends_the_jobs(zoo, tiny, few_reviews, m
     assert started[0].returncode and len(built) == 1 and list(Path("cache/features").iterdir())
 
 
+def test_a_job_killed_before_its_folder_was_whole_starts_again(monkeypatch):
+    job = plan("--model=hgcn_ape").rows[0].jobs[0]
+    job.folder.mkdir(parents=True)
+    (job.folder / "config.yaml").touch()
+    monkeypatch.setattr(jobs.subprocess, "Popen", lambda command, **_: command)
+    assert "--out" in jobs._launch(job, 0, 1, trust=False)
+    assert {path.name for path in job.folder.iterdir()} <= {".lock"}
+
+
 def test_rows_are_the_grid_of_presets_and_values():
     rows = plan(
         "--model=hgcn_ape", "--preset=default,paper", "--vary=without=v2v,[v2b,b2v]", "--seeds=2", "--seed=5"

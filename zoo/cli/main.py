@@ -1,5 +1,6 @@
 """Reads the subcommand without importing torch, runs it, and turns mistakes into short messages."""
 
+import gc
 import os
 import sys
 import warnings
@@ -62,4 +63,8 @@ def main() -> None:
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # Importing torch and transformers makes a million objects that stay; searching them for garbage takes seconds.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -30,7 +30,8 @@ class FiniteWeights(Callback):
         if not all(weight.isfinite().all() for weight in module.parameters() if weight.requires_grad):
             raise ZooError(f"a gradient became NaN in epoch {trainer.current_epoch + 1}; try a lower --optimizer.lr")
 
-    on_train_epoch_end = on_validation_start
+    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
+        self.on_validation_start(trainer, module)
 
 
 class BestEpoch(Callback):

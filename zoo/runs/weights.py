@@ -1,11 +1,14 @@
 """Trained weights on disk: ``model.json`` and ``model.safetensors``, in a run folder or an export."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 import safetensors.torch
-from safetensors import SafetensorError
+import torch
+import xxhash
+from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from zoo.encoders import pretrained
@@ -31,7 +34,8 @@ def save(folder: Path, network: Network, description: Description, half: bool = 
     for role, companion in network.companions.items():
         save(folder / COMPANIONS / role, companion.network, companion.description, half)
     with writing(folder / WEIGHTS), replacing(folder / WEIGHTS) as scratch:
-        scratch.write_bytes(safetensors.torch.save(state))  # save_file would make it private to its owner
+        # save_file would make it private to its owner.
+        scratch.write_bytes(safetensors.torch.save(state, {"seal": _seal(state, description.settings)}))
     with writing(folder / DESCRIPTION):
         write_json(folder / DESCRIPTION, asdict(description))
 
@@ -74,12 +78,24 @@ def usable_settings(folder: Path, trust: bool, encoders: Mapping[str, Path] | No
 
 def read_state(folder: Path) -> dict[str, Tensor]:
     try:
+        with safe_open(folder / WEIGHTS, "pt") as file:
+            seal = (file.metadata() or {}).get("seal")
         state = safetensors.torch.load_file(folder / WEIGHTS)
     except (OSError, SafetensorError) as error:
         raise ZooError(f"cannot read {folder / WEIGHTS}: {error}") from None
+    if seal and seal != _seal(state, describe(folder).settings):
+        raise ZooError(f"{folder / WEIGHTS} is damaged, or has another encoder or other labels than {DESCRIPTION} says")
     if broken := [name for name, tensor in state.items() if tensor.isnan().any()]:
         raise ZooError(f"{folder / WEIGHTS} is damaged: {broken[0]} holds NaN")
     return state
+
+
+def _seal(state: Mapping[str, Tensor], settings: Config) -> str:
+    """A checksum of the weights, and of the settings that could differ with no change of shape."""
+    digest = xxhash.xxh3_64(json.dumps([settings["encoder"]["revision"], settings.get("labels")]).encode())
+    for name in sorted(state):
+        digest.update(state[name].flatten().view(torch.uint8).numpy().data)
+    return digest.hexdigest()
 
 
 def load_state(network: nn.Module, state: dict[str, Tensor], path: Path) -> None:
