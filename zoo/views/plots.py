@@ -37,11 +37,16 @@ def plot_setting(
             [100 * spread for spread in deviations],
             marker="o",
             capsize=3,
-            label=label,
+            label=_literal(label),
         )
     if values[0] > 0 and values[-1] >= 30 * values[0]:
         axes.set_xscale("log")
     axes.set_xticks(values, [f"{value:g}" for value in values])
-    axes.set(xlabel=setting, ylabel=figure)
+    axes.set(xlabel=_literal(setting), ylabel=figure)
     axes.legend()
     picture.savefig(path, dpi=130)
+
+
+def _literal(text: str) -> str:
+    """matplotlib would read what stands between dollars as a formula."""
+    return text.replace("$", r"\$")

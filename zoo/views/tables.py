@@ -4,15 +4,25 @@ import csv
 import io
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from zoo.views.reading.wording import printable
+
+T = TypeVar("T")
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
-LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"} | {"[": "{[}", "]": "{]}"}
+LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}"}
+LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+# An underscore inside a word, and brackets that open no link, mean nothing to Markdown.
+MARKDOWN = re.compile(r"[\\|*`~$&<]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])")
+# Where a spreadsheet may open a cell, whichever separator it expects, and find a formula.
+FORMULA = re.compile(r"(?:^|(?<=[;\t]))(?=[ \"]*[-=+@－＝＋＠])")
 NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
@@ -26,31 +36,26 @@ class Table:
 
     def show(self) -> None:
         table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False)
-        for column, name in enumerate(self.header):
-            table.add_column(Text(name), justify="left" if column < self.text_columns else "right", overflow="fold")
-        for row in self.rows:
-            table.add_row(*map(Text, row))
+        header, *rows = self._lines(Text)
+        for column, name in enumerate(header):
+            table.add_column(name, justify="left" if column < self.text_columns else "right", overflow="fold")
+        for row in rows:
+            table.add_row(*row)
         Console(width=None if sys.stdout.isatty() else 200).print(table)
 
     def markdown(self) -> str:
         rule = ["---" if column < self.text_columns else "--:" for column in range(len(self.header))]
-        lines = (
-            [cell.replace("|", r"\|").replace("<", "&lt;") for cell in row] for row in (self.header, rule, *self.rows)
-        )
-        return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        header, *rows = self._lines(lambda cell: MARKDOWN.sub(r"\\\g<0>", cell))
+        return "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
 
     def csv(self) -> str:
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [_inert(cell) for cell in row] for row in (self.header, *self.rows)
-        )
+        csv.writer(text, lineterminator="\n").writerows(self._lines(_inert))
         return text.getvalue()
 
     def latex(self) -> str:
-        header, *rows = (
-            " & ".join(cell.translate(str.maketrans(LATEX)) for cell in row) + r" \\"
-            for row in (self.header, *self.rows)
-        )
+        escaped = self._lines(lambda cell: cell.translate(str.maketrans(LATEX)))
+        header, *rows = (" & ".join(line) + r" \\" for line in escaped)
         columns = ("l" * self.text_columns).ljust(len(self.header), "r")
         lines = [
             rf"\begin{{tabular}}{{{columns}}}",
@@ -63,6 +68,10 @@ class Table:
         ]
         return "\n".join(lines) + "\n"
 
+    def _lines(self, write: Callable[[str], T]) -> list[list[T]]:
+        """The header and the rows, with each cell on one line and free of control characters."""
+        return [[write(printable(cell).replace("\n", " ")) for cell in row] for row in (self.header, *self.rows)]
+
 
 def percent(fraction: float) -> str:
     return f"{100 * fraction:.2f}"
@@ -70,4 +79,4 @@ def percent(fraction: float) -> str:
 
 def _inert(cell: str) -> str:
     """Keep a spreadsheet from running text as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell) else cell
+    return cell if NUMBER.fullmatch(cell) else FORMULA.sub("'", cell)
