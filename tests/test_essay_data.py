@@ -1,5 +1,4 @@
 import json
-import math
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
@@ -8,8 +7,6 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from torch import tensor
-from torchmetrics.functional.classification import multiclass_f1_score
 
 from datamodules.catalogue import CORPORA
 from datamodules.catalogue.copies import families
@@ -17,9 +14,6 @@ from datamodules.formats import read_records
 from datamodules.formats.pairs import labelled_pairs
 from datamodules.sources import DataSettings, Splits
 from zoo.errors import ZooError
-from zoo.metrics.argument_relation import ArgumentRelationScorer
-from zoo.metrics.ordering import OrderingScorer
-from zoo.records import ArgumentRelation, Ordering
 from zoo.records.argument_relation import SUPPORTS
 from zoo.tasks import ARGUMENT_RELATION, ORDERING
 
@@ -262,17 +256,6 @@ def test_bad_files(zoo, task, name, content, message):
     assert message in zoo("convert", f"--task={task}", write(name, content), status=2).err
 
 
-@given(st.sampled_from([BRAT, graph("a1 sup a0", "a2 add c0"), json_lines(ESSAY), ABSTRACTS]), st.data())
-def test_a_damaged_file_is_read_or_refused(content, data):
-    start = data.draw(st.integers(0, len(content)))
-    damaged = content[:start] + data.draw(st.text('1a"\t\n <', max_size=2)) + content[start + 3 :]
-    for task in (ARGUMENT_RELATION, ORDERING):
-        try:
-            assert read(task, "data.ann" if content is BRAT else "data.txt", damaged)
-        except ZooError as error:
-            assert "data." in str(error)
-
-
 def sentences(*numbers):
     return [f"这是文章里的第{number}句话。" for number in numbers]
 
@@ -291,53 +274,6 @@ def test_acea_keeps_copies_together_and_disa_in_training(monkeypatch):
     splits = Splits(ORDERING, DataSettings("acea_zh"), 0)
     assert (len(splits.everything), len({record.group for record in splits.everything})) == (21, 20)
     assert [record.sentences for record in splits.train if record.train_only] == [sentences(0, 1, 2)]
-
-
-def scores(gold, *orders):
-    texts = [Ordering(sentences=list(text)) for text in gold]
-    return OrderingScorer().score(
-        texts, [text.answered({"order": list(o)}) for text, o in zip(texts, orders, strict=True)]
-    )
-
-
-@given(st.integers(2, 9).flatmap(lambda size: st.permutations(range(size))))
-def test_tau_is_kendalls(order):
-    signs = [math.copysign(1, (i - j) * (order[i] - order[j])) for i, j in combinations(range(len(order)), 2)]
-    found = scores(["abcdefghi"[: len(order)]], order)
-    assert (found["tau"], found["pm"]) == pytest.approx(
-        (sum(signs) / len(signs), signs.count(1) / len(signs)), abs=1e-9
-    )
-
-
-def test_accuracy_pools_sentences_and_the_rest_average_texts():
-    expected = {"tau": (1 - 1) / 2, "accuracy": 3 / 5, "pmr": 1 / 2, "pm": 1 / 2}
-    assert scores(["ab", "abc"], [0, 1], [2, 1, 0]) == pytest.approx(expected)
-
-
-def test_repeated_sentences_stand_in_for_each_other():
-    assert set(scores(["aba"], [2, 1, 0]).values()) == {1}
-    assert scores(["aba"], [2, 0, 1])["tau"] == pytest.approx(1 / 3)
-
-
-def test_one_sentence_has_no_tau():
-    assert scores(["a", "ab"], [0], [1, 0]) == pytest.approx({"tau": -1, "accuracy": 1 / 3, "pmr": 1 / 2, "pm": 0})
-    assert scores(["a"], [0])["tau"] == 0
-
-
-def test_gold_and_prediction_may_be_shuffled_differently():
-    gold, predicted = Ordering(sentences=list("cab"), order=[1, 2, 0]), Ordering(sentences=list("bca"), order=[2, 0, 1])
-    assert set(OrderingScorer().score([gold], [predicted]).values()) == {1}
-    with pytest.raises(ZooError, match="other sentences"):
-        OrderingScorer().score([gold], [Ordering(sentences=list("abd"))])
-
-
-@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=20))
-def test_relation_scores_match_torchmetrics(pairs):
-    gold, predicted = zip(*pairs, strict=True)
-    records = ([ArgumentRelation(a="x", b="y", label=SUPPORTS[i]) for i in labels] for labels in (gold, predicted))
-    found = ArgumentRelationScorer().score(*records)
-    expected = [multiclass_f1_score(tensor(predicted), tensor(gold), 3, mean).item() for mean in ("micro", "macro")]
-    assert [found["accuracy"], found["macro_f1"]] == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(

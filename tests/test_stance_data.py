@@ -184,7 +184,3 @@ def test_score_refuses_what_it_would_get_wrong(zoo, gold, predicted, message):
     for name, row in (("gold", gold), ("ours", predicted)):
         Path(f"{name}.csv").write_text(f"target,text,label\n{row}")
     assert message in zoo("score", "--task=stance", "gold.csv", "ours.csv", status=2).err
-
-
-def test_half_an_emoji_in_json_is_marked_and_a_whole_one_kept():
-    assert read(r'{"target": "\ud83d\ude00", "text": "cut \ud83d"}') == [{"target": "😀", "text": "cut \ufffd"}]

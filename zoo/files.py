@@ -38,36 +38,37 @@ def detect_encoding(data: bytes, path: Path) -> str:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """The file's text with ``\\n`` line ends. The encoding is detected unless it is given."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise ZooError(f"cannot read {path}: {error.strerror}") from None
-    encoding = encoding or detect_encoding(data, path)
-    try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ZooError(f"{path}:{line}: this is not {encoding} text; save the file as UTF-8") from None
+    """The file's text with ``\\n`` line ends. Unless the encoding is given, the whole file decides it."""
+    return "".join(_read_blocks(path, encoding, opening_bytes=-1))
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a file or a pipe of any size, without their ends. Its opening decides the encoding."""
-    line = 0
+    unfinished: list[str] = []
+    for block in _read_blocks(path, None, OPENING_BYTES):
+        *ends, rest = block.split("\n")
+        for end in ends:
+            yield "".join([*unfinished, end])
+            unfinished.clear()
+        unfinished.append(rest)
+    yield "".join(unfinished)
+
+
+def _read_blocks(path: Path, encoding: str | None, opening_bytes: int) -> Iterator[str]:
+    line, newlines = 1, io.IncrementalNewlineDecoder(None, translate=True)
     try:
         with path.open("rb") as file:
-            opening = file.read(OPENING_BYTES)
+            opening = file.read(opening_bytes)
+            encoding = encoding or detect_encoding(opening, path)
             blocks = chain([opening], iter(partial(file.read1, OPENING_BYTES), b""))
-            newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
-            for text in codecs.iterdecode(blocks, encoding := detect_encoding(opening, path)):
-                *lines, rest = (rest + newlines.decode(text)).split("\n")
-                yield from lines
-                line += len(lines)
-            yield rest
+            for text in map(newlines.decode, codecs.iterdecode(blocks, encoding)):
+                line += text.count("\n")
+                yield text
+            yield newlines.decode("", final=True)
     except OSError as error:
         raise ZooError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        line += error.object.count(b"\n", 0, error.start) + 1
+        line += error.object.count(b"\n", 0, error.start)
         raise ZooError(f"{path}:{line}: this is not {encoding} text; save the file as UTF-8") from None
 
 

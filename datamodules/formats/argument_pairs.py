@@ -1,6 +1,31 @@
-"""The formats of reviews with replies."""
+"""The formats of reviews with replies: RR's columns, MLMC's JSON, and tables."""
+
+from pathlib import Path
+from typing import Any
 
 from datamodules.formats import rr
-from datamodules.formats.base import Formats
+from datamodules.formats.base import Formats, Rows
+from datamodules.formats.cells import separator_of
+from datamodules.formats.tables import Columns, read_separated
 
-FORMATS = Formats(rr.read_columns, lambda value, origin: [rr.from_mlmc(value, origin) if rr.is_mlmc(value) else value])
+COLUMNS = Columns(
+    {
+        "review": ("comments", "审稿意见", "评审意见", "评审", "意见"),
+        "reply": ("rebuttal", "response", "回复", "作者回复", "答复"),
+    },
+    required=("review", "reply"),
+    is_data=rr.is_row,
+)
+
+
+def read_text(text: str, path: Path) -> Rows:
+    if separator_of(text, COLUMNS.fields) and not separator_of(text, rr.is_row):
+        return read_separated(text, path, COLUMNS)
+    return rr.read_columns(text, path)
+
+
+def from_json(value: Any, origin: str) -> list[Any]:
+    return [rr.from_mlmc(value, origin) if rr.is_mlmc(value) else value]
+
+
+FORMATS = Formats(read_text, from_json, COLUMNS, text_per_line=False)

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from datamodules.formats import brat, microtexts
-from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
-from datamodules.formats.essays import Essay, as_essay, note_left_out
-from datamodules.formats.pairs import Link, labelled_pairs
+from datamodules.formats.base import COMMON_SUFFIXES, Formats, LeftOut, Rows
+from datamodules.formats.essays import as_essay
+from datamodules.formats.pairs import Link, check_text_size, labelled_pairs
 from datamodules.formats.tables import Columns, read_separated
 from datamodules.formats.xml import looks_like_xml
 from zoo.console import note
@@ -18,9 +18,7 @@ COLUMNS = Columns(
     {
         "a": [f"{noun}{mark}" for mark in "1a一" for noun in SENTENCE],
         "b": [f"{noun}{mark}" for mark in "2b二" for noun in SENTENCE],
-        "label": ("relation", "关系", "關係", "标签", "標籤", "类别", "類別", "goldlabel", "class"),
-        "id": ("编号", "序号"),
-        "group": (),
+        "label": ("relation", "关系", "标签", "类别", "goldlabel", "class"),
     },
     required=("a", "b"),
 )
@@ -44,8 +42,8 @@ def from_json(value: Any, origin: str) -> list[Any]:
         return [value]
     if essay.links is None:
         raise ZooError(f"{origin}: this essay has no sentence labels, so it can serve for ordering alone")
-    if _is_unlinked(essay):
-        note_left_out(origin, _is_unlinked, "essay", "with no evidence for a claim")
+    if not essay.links:
+        return [LeftOut(1, "essay", "with no evidence for a claim")]
     return labelled_pairs(essay.sentences, essay.links)
 
 
@@ -55,11 +53,8 @@ def _is_annotated_elsewhere(path: Path) -> bool:
     return path.suffix.lower() == ".txt" and any(path.with_suffix(suffix).is_file() for suffix in suffixes)
 
 
-def _is_unlinked(essay: Essay) -> bool:
-    return not essay.links
-
-
 def _pairs(path: Path, line: int, units: list[str], links: list[Link]) -> Rows:
+    check_text_size(len(units), f"{path}:{line}")
     if not links:
         note(f"{path}:{line}: left out this text, in which nothing supports anything.")
     return ((line, pair) for pair in labelled_pairs(units, links))

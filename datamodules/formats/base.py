@@ -1,16 +1,26 @@
-"""What each task's module in this folder offers, as ``FORMATS``."""
+"""What each task's module in this folder offers, as ``FORMATS``, and what its readers give."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from datamodules.formats.tables import Columns
+from zoo.errors import ZooError
 
 Rows = Iterator[tuple[int, Any]]
-"""The line on which each record starts, and its fields."""
+"""The line on which each record starts, and its fields. In their place may stand a ``ZooError`` or a ``LeftOut``."""
 
 COMMON_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".tsv", ".csv", ".xlsx")
+
+
+class LeftOut(NamedTuple):
+    """Parts of a file that give no record. They are added up, and said once for the file."""
+
+    number: int
+    noun: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,21 @@ class Formats:
     from_json: Callable[[Any, str], Iterable[Any]] = lambda value, origin: [value]
     """The records in one JSON value, which may be in a corpus's own layout."""
     columns: Columns | None = None
-    """The header of a workbook, if the task has tables."""
+    """The header, if the task has tables."""
     suffixes: tuple[str, ...] = COMMON_SUFFIXES
     """Those of the files to take from a folder."""
+    text_per_line: bool = True
+    """Whether a line of plain text can be the one field that the user has not typed."""
+
+
+def attempt(line: int, read: Callable[..., Iterable[Any]], *arguments: Any) -> Rows:
+    """The records that ``read`` finds in one part of a file, or its error, which then stops no other part."""
+    try:
+        yield from ((line, fields) for fields in read(*arguments))
+    except ZooError as error:
+        yield line, error
+
+
+def stem_of(path: Path) -> str:
+    """For ids. A Chinese name that was unzipped from GBK is not UTF-8."""
+    return os.fsencode(path.stem).decode(errors="backslashreplace")

@@ -9,10 +9,10 @@ from zoo.errors import ZooError
 from zoo.text.words import unspaced
 
 # A discontinuous span has several offset pairs, and its pieces stand in the text with a space between them.
-UNIT = re.compile(r"(?P<id>T\d+)\s+\S+\s(?P<start>\d+)\s\d+(?:;\s?\d+\s\d+)*\s+(?P<text>\S.*)")
+UNIT = re.compile(r"(?P<id>T\d+)\s+\S+\s(?P<start>\d{1,9})\s\d+(?:;\s?\d+\s\d+)*\s+(?P<text>\S.*)")
 RELATION = re.compile(r"R\d+\s+(?P<type>\S+)\s+Arg1:(?P<premise>\S+)\s+Arg2:(?P<claim>\S+)", re.IGNORECASE)
 OTHER_ANNOTATION = re.compile(r"(?:[AEMN]\d+|#\d*|\*)\s")
-SUPPORTS, ATTACKS = {"support", "supports"}, {"attack", "attacks"}
+SUPPORTS, ATTACKS = {"support", "supports", "支持"}, {"attack", "attacks", "攻击", "反驳"}
 
 
 def is_brat(text: str, path: Path) -> bool:
@@ -21,13 +21,12 @@ def is_brat(text: str, path: Path) -> bool:
 
 def read_annotations(text: str, path: Path) -> tuple[list[str], list[Link]]:
     """The argument units in the order of the text, and the support links."""
-    spans: list[re.Match[str]] = []
+    spans: dict[str, re.Match[str]] = {}
     relations: dict[int, re.Match[str]] = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if span := UNIT.fullmatch(line):
-            if any(earlier["id"] == span["id"] for earlier in spans):
+            if spans.setdefault(span["id"], span) is not span:
                 raise ZooError(f"{path}:{number}: a second span is named {span['id']}")
-            spans.append(span)
         elif relation := RELATION.fullmatch(line):
             relations[number] = relation
         elif line and not OTHER_ANNOTATION.match(line):
@@ -36,7 +35,8 @@ def read_annotations(text: str, path: Path) -> tuple[list[str], list[Link]]:
             )
     if others := {relation["type"].lower() for relation in relations.values()} - SUPPORTS - ATTACKS:
         note(f"{path}: read as no support: the relations {', '.join(sorted(others))}.")
-    units = {span["id"]: unspaced(span["text"]) for span in sorted(spans, key=lambda span: int(span["start"]))}
+    in_order = sorted(spans.values(), key=lambda span: int(span["start"]))
+    units = {span["id"]: unspaced(span["text"]) for span in in_order}
     links = [
         _link(relation, units, f"{path}:{number}")
         for number, relation in relations.items()

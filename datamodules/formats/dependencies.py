@@ -7,11 +7,16 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from datamodules.formats.base import stem_of
+from datamodules.formats.pairs import check_text_size
 from datamodules.formats.trees import tidied
 from zoo.errors import ZooError
+from zoo.text.characters import is_blank
 from zoo.text.language import language_of
 
 ROOT = 0
+MAX_PARAGRAPH = 100_000
+"""Characters. Each arc repeats them all."""
 
 
 class Unit(BaseModel):
@@ -27,7 +32,10 @@ def is_dependencies(value: Any) -> bool:
 
 def read_arcs(value: dict[str, Any], origin: str) -> Iterator[dict[str, Any]]:
     """A record per arc between two EDUs. With its context, each spells out the whole paragraph."""
+    check_text_size(len(value["root"]) - 1, origin)
     units = _units(value["root"], origin)
+    if sum(len(unit.text) for unit in units) > MAX_PARAGRAPH:
+        raise ZooError(f"{origin}: the paragraph is longer than the limit of {MAX_PARAGRAPH:,} characters")
     positions = {unit.id: position for position, unit in enumerate(units)}
     edus = [tidied(unit.text) for unit in units]
     space = "" if language_of(" ".join(edus)) == "zh" else " "
@@ -59,7 +67,7 @@ def _units(items: list[Any], origin: str) -> list[Unit]:
     if (root := units.pop(ROOT, None)) and root.text.strip().upper() not in ("", "ROOT"):
         raise ZooError(f"{origin}: the id {ROOT} is for the dummy ROOT; number the EDUs from 1")
     for unit in units.values():
-        if not unit.text.strip():
+        if is_blank(unit.text):
             raise ZooError(f"{origin}: EDU {unit.id} is empty")
         if unit.parent != ROOT and unit.parent not in units:
             raise ZooError(f"{origin}: EDU {unit.id} has the parent {unit.parent}, which is missing")
@@ -74,4 +82,4 @@ def _paragraph_name(origin: str) -> str:
     """The file's name, with the line if the file may hold more paragraphs."""
     file, _, line = origin.rpartition(":")
     path = Path(file)
-    return path.stem if path.suffix.lower() == ".dep" and line == "1" else f"{path.stem}#{line}"
+    return stem_of(path) if path.suffix.lower() == ".dep" and line == "1" else f"{stem_of(path)}#{line}"

@@ -17,7 +17,7 @@ from typing import Any
 from datamodules.formats.base import Rows
 from datamodules.formats.trees import Child, binarised, named_after, tidied
 from zoo.errors import ZooError
-from zoo.records.discourse_tree import Node
+from zoo.records.discourse_tree import MAX_EDUS, Node
 
 OPENING = re.compile(r"[\s\ufeff]*\(\s*(root|nucleus|satellite)\s*\(", re.IGNORECASE)
 TOKEN = re.compile(
@@ -25,7 +25,7 @@ TOKEN = re.compile(
       \( \s* (?P<role>root|nucleus|satellite) \b
     | \( \s* (?:span|leaf) (?P<numbers>(?:\s+\d{1,9}){1,2}) \s* \)
     | \( \s* rel2par (?P<relation>[^()]*) \)
-    | \( \s* text \s* _! (?P<text>(?:(?!\(text\s+_!).)*?) _! \s* \) (?=\s*\))
+    | \( \s* text \s* _! (?P<text>(?:[^(_]++|(?!\(text\s+_!)[(_])*?) _! \s* \) (?=\s*\))
     | (?P<close>\))
     | (?P<stray>[^\s\ufeff][^\n]{0,19})
     """,
@@ -72,6 +72,8 @@ def _brackets_by_tree(text: str, path: Path) -> Iterator[list[Bracket]]:
     for line, kind, value in _tokens(text):
         if kind == "role" and (value.lower() == "root") == (not opened):
             opened.append(Bracket(value, line))
+            if len(opened) + len(closed) > 2 * MAX_EDUS:
+                raise ZooError(f"{path}:{opened[0].line}: this tree is larger than the limit of {MAX_EDUS:,} EDUs")
         elif opened and kind == "numbers":
             opened[-1].numbers = [int(number) for number in value.split()]
         elif opened and kind == "relation":

@@ -5,32 +5,32 @@ from pathlib import Path
 from typing import Any
 
 from datamodules.formats import dependencies, disrpt
-from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
+from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows, attempt
 from datamodules.formats.discourse_tree import TREE_SUFFIXES, holds_trees, read_trees
 from datamodules.formats.tables import Columns, read_separated
 from datamodules.formats.tree_relations import relations_of
 from zoo.errors import ZooError
 from zoo.records import DiscourseTree
+from zoo.text.characters import is_blank, name_key
 
 COLUMNS = Columns(
     {
         "left": (
             *("arg1", "unit1", "前句", "argument1", "edu1", "text1", "sentence1", "lefttext", "leftunit", "first"),
-            *("论元1", "論元1", "论元一", "論元一", "句子1", "单元1", "單元1", "前项", "前項", "左", "左句"),
+            *("论元1", "论元一", "句子1", "单元1", "前项", "左", "左句"),
         ),
         "right": (
             *("arg2", "unit2", "后句", "argument2", "edu2", "text2", "sentence2", "righttext", "rightunit", "second"),
-            *("论元2", "論元2", "论元二", "論元二", "句子2", "单元2", "單元2", "后项", "後項", "右", "右句", "後句"),
+            *("论元2", "论元二", "句子2", "单元2", "后项", "右", "右句"),
         ),
         "before": ("contextbefore", "leftcontext", "上文", "前文"),
-        "between": ("middle", "中间", "中間"),
-        "after": ("contextafter", "rightcontext", "下文", "后文", "後文"),
+        "between": ("middle", "中间"),
+        "after": ("contextafter", "rightcontext", "下文", "后文"),
         "relation": (
             *("relationtype", "relname", "rel", "sense", "label", "class"),
-            *("关系", "關係", "关系类型", "關係類型", "篇章关系", "篇章關係", "标签", "標籤"),
+            *("关系", "关系类型", "篇章关系", "标签"),
         ),
-        "nuclearity": ("nuc", "nucleus", "主次", "主次关系", "主次關係", "核心", "核心性"),
-        "id": ("编号", "序号"),
+        "nuclearity": ("nuc", "nucleus", "主次", "主次关系", "核心", "核心性"),
         "group": ("doc", "document", "docid", "文档"),
     },
     required=("left", "right"),
@@ -38,11 +38,11 @@ COLUMNS = Columns(
 
 
 def read_text(text: str, path: Path) -> Rows:
-    if not text.strip():
+    if is_blank(text):
         raise ZooError(f"{path} is empty")
     if holds_trees(text):
         for line, fields in read_trees(text, path):
-            yield from ((line, pair) for pair in relations_of(DiscourseTree.parse(fields, f"{path}:{line}")))
+            yield from attempt(line, _of_tree, fields, f"{path}:{line}")
     elif disrpt.is_rels(text) or path.suffix.lower() == ".rels":
         yield from disrpt.read_rels(text, path)
     elif path.suffix.lower() == ".tok":
@@ -54,10 +54,14 @@ def read_text(text: str, path: Path) -> Rows:
 def from_json(value: Any, origin: str) -> Iterable[Any]:
     if dependencies.is_dependencies(value):
         return dependencies.read_arcs(value, origin)
-    fields = {key.strip().lower() for key in value} if isinstance(value, dict) else set()
+    fields = set(map(name_key, value)) if isinstance(value, dict) else set()
     if "edus" in fields and "left" not in fields:
-        return relations_of(DiscourseTree.parse(value, origin))
+        return _of_tree(value, origin)
     return [value]
+
+
+def _of_tree(fields: Any, origin: str) -> Iterable[Any]:
+    return relations_of(DiscourseTree.parse(fields, origin))
 
 
 FORMATS = Formats(read_text, from_json, COLUMNS, suffixes=(*COMMON_SUFFIXES, *TREE_SUFFIXES, ".rels", ".dep"))

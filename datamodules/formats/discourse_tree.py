@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from datamodules.formats import cdtb, dependencies, dis, disrpt, rs3
-from datamodules.formats.base import Formats, Rows
+from datamodules.formats.base import Formats, Rows, stem_of
 from datamodules.formats.xml import looks_like_xml, parse_xml
 from zoo.errors import ZooError
+from zoo.text.characters import is_blank
 
 TREE_SUFFIXES = (".rs3", ".rs4", ".dis", ".xml")
 NO_TREE = "has pairs of units and no binary tree, so it serves the task discourse_relation alone"
@@ -28,7 +29,7 @@ def read_trees(text: str, path: Path) -> Rows:
 
 
 def read_text(text: str, path: Path) -> Rows:
-    if not text.strip():
+    if is_blank(text):
         raise ZooError(f"{path} is empty")
     if holds_trees(text):
         return read_trees(text, path)
@@ -38,7 +39,7 @@ def read_text(text: str, path: Path) -> Rows:
         raise ZooError(f"{path}: a .rels file {NO_TREE}")
     if path.suffix.lower() not in ("", ".txt", ".md"):  # or else a damaged tree would pass for prose
         raise ZooError(f"{path}: expected JSON, rs3, rs4, dis, CDTB's XML, DISRPT's .tok, or plain text in a .txt file")
-    return iter([(1, {"id": path.stem, "text": text})])
+    return iter([(1, {"id": stem_of(path), "text": text})])
 
 
 def from_json(value: Any, origin: str) -> list[Any]:

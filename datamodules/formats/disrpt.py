@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from datamodules.formats.base import Rows
+from datamodules.formats.base import Rows, stem_of
+from datamodules.formats.cells import corpus_rows, filled, is_empty, separator_of, untitled, without_padding
+from datamodules.formats.syntax import is_token
 from zoo.errors import ZooError
+from zoo.text.characters import name_key
 from zoo.text.words import joined, letters
 
-RELS_HEADER = re.compile(r"\s*[^\n]*\bunit1_txt\b", re.IGNORECASE)
 RELS_COLUMNS = ("doc", "unit1_txt", "unit2_txt")
 TOKEN_RANGES = re.compile(r"\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*")
 GAP, ELLIPSIS = "<*>", "…"
@@ -22,31 +24,32 @@ TOK_COLUMNS = 10
 
 
 def is_rels(text: str) -> bool:
-    return bool(RELS_HEADER.match(text.lstrip()))
+    return bool(separator_of(text, _is_rels_header))
+
+
+def _is_rels_header(cells: list[str]) -> bool:
+    return "unit1txt" in map(name_key, cells)
 
 
 def read_rels(text: str, path: Path) -> Rows:
     """The column ``dir`` says which unit depends on which. That is not nuclearity, so the records have none."""
-    (header_line, header), *rows = _filled_lines(text)
-    names = [name.strip().lower() for name in header.split("\t")]
-    if missing := [name for name in RELS_COLUMNS if name not in names]:
-        raise ZooError(f"{path}:{header_line}: expected a header with {missing[0]}, between tabs and with no quoting")
-    pairs = [(line, _named_cells(row, names, f"{path}:{line}")) for line, row in rows]
-    _refuse_masked((cells["unit1_txt"] for _, cells in pairs), path)
+    rows = untitled(filled(corpus_rows(text, path, "\t", _is_rels_header)), path, _is_rels_header)
+    header_line, header = rows.pop(0) if rows else (1, [])
+    names = list(map(name_key, without_padding(header)))
+    if missing := [name for name in RELS_COLUMNS if name_key(name) not in names]:
+        raise ZooError(f"{path}:{header_line}: expected a header with {missing[0]}, between tabs")
+    _refuse_masked((cell for _, row in rows for cell in row[names.index("unit1txt") :][:1]), path)
     seen: Counter[str] = Counter()
-    for line, cells in pairs:
+    for line, row in rows:
+        if len(row) < len(names) or not is_empty(row[len(names) :]):
+            yield line, ZooError(f"{path}:{line}: {len(row)} tab-separated cells under {len(names)} headers")
+            continue
+        cells = dict(zip(names, map(str.strip, row), strict=False))
         document = cells["doc"]
         seen[document] += 1
-        left, right = (joined(cells[f"unit{unit}_txt"].replace(GAP, ELLIPSIS).split()) for unit in (1, 2))
+        left, right = (joined(cells[f"unit{unit}txt"].replace(GAP, ELLIPSIS).split()) for unit in (1, 2))
         texts = {"left": left, "right": right, **_context(cells)}
         yield line, {"id": f"{document}:{seen[document]}", "group": document, **texts, "relation": cells.get("label")}
-
-
-def _named_cells(row: str, names: list[str], origin: str) -> dict[str, str]:
-    cells = [cell.strip() for cell in row.split("\t")]
-    if len(cells) < len(names) or any(cells[len(names) :]):
-        raise ZooError(f"{origin}: {len(cells)} tab-separated cells under {len(names)} headers")
-    return dict(zip(names, cells, strict=False))
 
 
 def _context(cells: Mapping[str, str]) -> dict[str, str]:
@@ -54,10 +57,8 @@ def _context(cells: Mapping[str, str]) -> dict[str, str]:
     words: dict[int, str] = {}
     units = []
     for unit in (1, 2):
-        sentence = cells.get(f"unit{unit}_sent", "").split()
-        in_sentence, in_unit = (
-            _positions(cells.get(f"{kind}{unit}_toks", ""), len(sentence)) for kind in ("s", "unit")
-        )
+        sentence = cells.get(f"unit{unit}sent", "").split()
+        in_sentence, in_unit = (_positions(cells.get(f"{kind}{unit}toks", ""), len(sentence)) for kind in ("s", "unit"))
         if len(in_sentence) != len(sentence) or not in_unit or not set(in_unit) <= set(in_sentence):
             return {}
         words |= zip(in_sentence, sentence, strict=True)
@@ -101,12 +102,12 @@ def is_tok(text: str) -> bool:
 def read_tok(text: str, path: Path) -> Rows:
     if not EDU_START.search(text):
         raise ZooError(f"{path}: no token is marked BeginSeg=Yes, so there are no EDUs")
-    documents = [Segmented(path.stem, 1)]
-    for line, row in _filled_lines(text):
-        if opening := NEW_DOCUMENT.match(row.strip()):
-            documents.append(Segmented(opening[1].strip() or f"{path.stem}#{len(documents)}", line))
-        elif not row.startswith("#"):
-            _add_token(row.rstrip().split("\t"), documents[-1].edus, f"{path}:{line}")
+    documents = [Segmented(stem_of(path), 1)]
+    for line, cells in filled(corpus_rows(text, path, "\t", is_token)):
+        if opening := NEW_DOCUMENT.match("\t".join(cells).strip()):
+            documents.append(Segmented(opening[1].strip() or f"{stem_of(path)}#{len(documents)}", line))
+        elif not cells[0].startswith("#"):
+            _add_token(without_padding(cells), documents[-1].edus, f"{path}:{line}")
     _refuse_masked((word for document in documents for edu in document.edus for word in edu), path)
     for document in documents if documents[0].edus else documents[1:]:
         edus = [joined(words) for words in document.edus]
@@ -121,10 +122,6 @@ def _add_token(cells: list[str], edus: list[list[str]], origin: str) -> None:
     if not edus or EDU_START.search(cells[-1]):
         edus.append([])
     edus[-1].append(cells[1].strip())
-
-
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
 def _refuse_masked(texts: Iterable[str], path: Path) -> None:

@@ -1,116 +1,143 @@
 """Gui's clause table and its rebalanced copies, ECPE's blocks, and tables of raw text with an emotion word."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from datamodules.formats.base import Formats, Rows
+from datamodules.formats.base import Formats, Rows, attempt
+from datamodules.formats.cells import Row, corpus_rows, filled, separator_of, untitled, without_padding
 from datamodules.formats.tables import Columns, read_separated
 from zoo.console import note
 from zoo.errors import ZooError
+from zoo.records.emotion_cause import MAX_CLAUSES
+from zoo.text.characters import folded, known_name
 from zoo.text.words import unspaced
 
 COLUMNS = Columns(
     {
         "text": ("passage", "content", "post", "document", "文本", "内容", "正文"),
-        "emotion_word": ("emotionword", "keyword", "word", "情感词", "情绪词", "关键词"),
-        "emotion": ("emotionclause",),
-        "causes": ("cause", "原因"),
-        "id": ("编号", "序号"),
-        "group": (),
+        "emotion_word": ("keyword", "word", "情感词", "情绪词", "关键词"),
+        "emotion": ("emotionclause", "情感子句", "情绪子句"),
+        "causes": ("cause", "原因", "原因子句"),
     },
     required=("text", "emotion_word"),
 )
+NUMBER = re.compile(r"(-?\d{1,9})(\.0+)?")
+GUI_COLUMNS = "document, clause number, emotion word, offset, yes or no, clause"
+IS_CAUSE = {"yes": ("是",), "no": ("否",)}
+ECPE_OPENING = re.compile(r"(\d{1,9})\s+(\d{1,9})")
+ECPE_PAIR = re.compile(r"\(\s*(\d{1,9})\s*,\s*(\d{1,9})\s*\)")
 
 
-def _row(*cells: str) -> re.Pattern[str]:
-    """Cells between commas, or as a spreadsheet saves them again. The last may hold further commas."""
-    return re.compile(r"\s*[,;\t]\s*".join(f'"?{cell}"?' for cell in cells) + r"\s*", re.IGNORECASE)
-
-
-CELL = r'[^,;\t"]*'
-# A rebalanced file has the emotion's category as a further second column.
-GUI_ROW = _row(
-    r"(?P<document>\d+)(?:[,;\t][^\W\d]+)?",
-    r"\d+",
-    f"(?P<word>{CELL})",
-    r"(?P<offset>-?\d+)",
-    "(?P<cause>yes|no)",
-    "(?P<clause>.*?)",
-)
-ECPE_ROW = _row(r"\d+", CELL, f"(?P<word>{CELL})", "(?P<clause>.*?)")
-ECPE_OPENING = re.compile(r"(\d+)\s+(\d+)")
-ECPE_PAIR = re.compile(r"\(\s*(\d+)\s*,\s*(\d+)\s*\)")
-
-Line = tuple[int, str]
+class GuiClause(NamedTuple):
+    document: str
+    word: str
+    offset: int
+    is_cause: bool
+    text: str
 
 
 def read_text(text: str, path: Path) -> Rows:
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip(' ,;\t"')]
-    for skipped, (_, line) in enumerate(lines[:3]):
-        is_ecpe = ECPE_OPENING.fullmatch(line) and skipped + 1 < len(lines) and ECPE_PAIR.search(lines[skipped + 1][1])
-        if is_ecpe or GUI_ROW.fullmatch(line):
-            if skipped:
-                note(f"{path}: passed over what stands above line {lines[skipped][0]}.")
-            return (_read_ecpe if is_ecpe else _read_gui)(lines[skipped:], path)
-    return read_separated(text, path, COLUMNS)
+    if separator_of(text, COLUMNS.fields):
+        return read_separated(text, path, COLUMNS)
+    if separator_of(text, _gui_clause):
+        return _read_gui(filled(untitled(corpus_rows(text, path, ",", _gui_clause), path, _gui_clause)), path)
+    if separator_of(text, _ecpe_opening):
+        rows = filled(corpus_rows(text, path, ",", _is_ecpe))
+        return _read_ecpe(untitled(rows, path, _ecpe_opening), path)
+    raise COLUMNS.missing(path)
 
 
-def _read_gui(lines: list[Line], path: Path) -> Rows:
-    rows = _matched(lines, GUI_ROW, path, "document, clause number, emotion word, offset, yes or no, clause")
-    for document, run in groupby(rows, key=lambda row: row[1]["document"]):
-        numbers, clauses = zip(*run, strict=True)
-        offsets = [int(clause["offset"]) for clause in clauses]
-        if 0 in offsets:
-            yield (
-                numbers[0],
-                {
-                    "id": document,
-                    "clauses": [unspaced(clause["clause"].rstrip(",;")) for clause in clauses],
-                    "emotion": offsets.index(0),
-                    "emotion_word": clauses[offsets.index(0)]["word"] or None,
-                    "causes": [position for position, clause in enumerate(clauses) if clause["cause"].lower() == "yes"],
-                },
-            )
-        elif numbers != (lines[-1][0],) or len(lines) == 1:  # Gui's file closes with a dummy line
-            raise ZooError(f"{path}:{numbers[0]}: no clause of document {document} has the offset 0")
-        else:
-            note(f"{path}:{numbers[0]}: left out this closing line, a document with no emotion clause.")
+def _number(cell: str) -> int | None:
+    return int(number[1]) if (number := NUMBER.fullmatch(folded(cell).replace("−", "-"))) else None
 
 
-def _read_ecpe(lines: list[Line], path: Path) -> Rows:
-    """A record for each emotion clause of each document."""
-    start = 0
-    while start < len(lines):
-        number, line = lines[start]
-        if not (opening := ECPE_OPENING.fullmatch(line)) or start + 2 + int(opening[2]) > len(lines):
-            raise ZooError(f"{path}:{number}: expected a document's number and clause count, and then as many clauses")
-        end = start + 2 + int(opening[2])
-        pairs = {(int(emotion) - 1, int(cause) - 1) for emotion, cause in ECPE_PAIR.findall(lines[start + 1][1])}
-        clauses = [row for _, row in _matched(lines[start + 2 : end], ECPE_ROW, path, "number, category, word, clause")]
-        if not pairs or any(not 0 <= emotion < len(clauses) for emotion, _ in pairs):
-            raise ZooError(f"{path}:{lines[start + 1][0]}: expected pairs of this document's clauses, such as (2,1)")
-        for emotion in sorted({emotion for emotion, _ in pairs}):
-            word = clauses[emotion]["word"].partition("&")[0].strip()
-            yield (
-                number,
-                {
-                    "id": f"{opening[1]}-{emotion}",
-                    "clauses": [unspaced(clause["clause"]) for clause in clauses],
-                    "emotion": emotion,
-                    "emotion_word": None if word.lower() in ("", "null") else word,
-                    "causes": sorted(cause for its_emotion, cause in pairs if its_emotion == emotion),
-                },
-            )
-        start = end
+def _clause_text(cells: list[str]) -> str:
+    """The corpora do not quote the commas of a clause."""
+    return unspaced(",".join(without_padding(cells)).strip())
 
 
-def _matched(lines: list[Line], row: re.Pattern[str], path: Path, columns: str) -> Iterator[tuple[int, re.Match[str]]]:
-    for number, line in lines:
-        if not (match := row.fullmatch(line)):
-            raise ZooError(f"{path}:{number}: expected the columns {columns}")
-        yield number, match
+def _gui_clause(cells: list[str]) -> GuiClause | None:
+    if len(cells) > 1 and cells[1].strip().isalpha():  # a rebalanced file has the emotion's category here
+        cells = [cells[0], *cells[2:]]
+    if len(cells) < 5:
+        return None
+    document, number, offset = map(_number, (cells[0], cells[1], cells[3]))
+    if document is None or number is None or offset is None or not (cause := known_name(cells[4], IS_CAUSE)):
+        return None
+    name = folded(cells[0]).partition(".")[0]  # with its leading zeros
+    return GuiClause(name, cells[2].strip(), offset, cause == "yes", _clause_text(cells[5:]))
+
+
+def _read_gui(rows: list[Row], path: Path) -> Rows:
+    documents = [list(run) for _, run in groupby(rows, key=lambda row: folded(row[1][0]))]
+    for run in documents:
+        is_closing = len(run) == 1 and run is documents[-1] and len(documents) > 1
+        yield from attempt(run[0][0], _gui_document, run, path, is_closing)
+
+
+def _gui_document(rows: list[Row], path: Path, is_closing: bool) -> Iterator[dict[str, Any]]:
+    clauses = []
+    for number, cells in rows:
+        if not (clause := _gui_clause(cells)):
+            raise ZooError(f"{path}:{number}: expected the columns {GUI_COLUMNS}")
+        clauses.append(clause)
+    offsets = [clause.offset for clause in clauses]
+    if 0 in offsets:
+        yield {
+            "id": clauses[0].document,
+            "clauses": [clause.text for clause in clauses],
+            "emotion": offsets.index(0),
+            "emotion_word": clauses[offsets.index(0)].word or None,
+            "causes": [position for position, clause in enumerate(clauses) if clause.is_cause],
+        }
+    elif is_closing:  # Gui's file closes with a dummy line
+        note(f"{path}:{rows[0][0]}: left out this closing line, a document with no emotion clause.")
+    else:
+        raise ZooError(f"{path}:{rows[0][0]}: no clause of document {clauses[0].document} has the offset 0")
+
+
+def _ecpe_opening(cells: list[str]) -> re.Match[str] | None:
+    return ECPE_OPENING.fullmatch(folded(cells[0])) if len(without_padding(cells)) == 1 else None
+
+
+def _is_ecpe(cells: list[str]) -> bool:
+    return len(cells) >= 3 and _number(cells[0]) is not None
+
+
+def _read_ecpe(rows: list[Row], path: Path) -> Rows:
+    starts = sorted({0, *(i for i, (_, cells) in enumerate(rows) if _ecpe_opening(cells))})
+    for start, end in pairwise([*starts, len(rows)]):
+        yield from attempt(rows[start][0], _ecpe_document, rows[start:end], path)
+
+
+def _ecpe_document(rows: list[Row], path: Path) -> Iterator[dict[str, Any]]:
+    """A record for each emotion clause."""
+    opening, origin, clauses = _ecpe_opening(rows[0][1]), f"{path}:{rows[0][0]}", [cells for _, cells in rows[2:]]
+    if not opening or len(rows) != 2 + int(opening[2]):
+        raise ZooError(f"{origin}: expected a document's number and clause count, and then as many clauses")
+    if len(clauses) > MAX_CLAUSES:
+        raise ZooError(f"{origin}: there are {len(clauses):,} clauses; the limit is {MAX_CLAUSES:,}")
+    if odd := [number for number, cells in rows[2:] if not _is_ecpe(cells)]:
+        raise ZooError(f"{path}:{odd[0]}: expected the columns number, category, word, clause")
+    causes = defaultdict(set)
+    for emotion, cause in ECPE_PAIR.findall(folded(",".join(rows[1][1]))):
+        causes[int(emotion) - 1].add(int(cause) - 1)
+    if not causes or any(not 0 <= emotion < len(clauses) for emotion in causes):
+        raise ZooError(f"{path}:{rows[1][0]}: expected pairs of this document's clauses, such as (2,1)")
+    texts = [_clause_text(cells[3:]) for cells in clauses]
+    for emotion in sorted(causes):
+        word = clauses[emotion][2].partition("&")[0].strip()
+        yield {
+            "id": f"{opening[1]}-{emotion}",
+            "clauses": texts,
+            "emotion": emotion,
+            "emotion_word": None if word.lower() in ("", "null") else word,
+            "causes": sorted(causes[emotion]),
+        }
 
 
 FORMATS = Formats(read_text, columns=COLUMNS)

@@ -1,8 +1,7 @@
 """The JSON layouts of two corpora of Chinese essays: DiSA, which labels each sentence, and ACEA, which does not."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,14 +9,23 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from datamodules.formats.json_records import read_objects
-from datamodules.formats.pairs import Link
-from zoo.console import counted, note
+from datamodules.formats.pairs import Link, check_text_size
+from zoo.console import note
 from zoo.errors import ZooError
 from zoo.files import read_text
-from zoo.text.words import joined, letters
+from zoo.text.characters import is_blank, known_name
+from zoo.text.words import joined
 
 CLAIMS = {"thesis", "mainidea"}
-ELEMENTS = CLAIMS | {"evidence", "introduction", "elaboration", "conclusion", "other"}
+ELEMENTS = {
+    "thesis": ("中心论点", "主论点"),
+    "mainidea": ("分论点",),
+    "evidence": ("论据", "事实论据"),
+    "introduction": ("引论", "引言"),
+    "elaboration": ("阐述", "论证"),
+    "conclusion": ("结论",),
+    "other": ("其他",),
+}
 
 
 @dataclass(frozen=True)
@@ -41,12 +49,13 @@ class Disa(BaseModel):
     def essay(self, origin: str) -> Essay:
         if not len(self.sents) == len(self.labels) == len(self.pid):
             raise ZooError(f"{origin}: sents, labels and pid must have an item for each sentence")
-        if unknown := [label for label in self.labels if letters(label) not in ELEMENTS]:
+        check_text_size(len(self.sents), origin)
+        if unknown := [label for label in self.labels if not known_name(label, ELEMENTS)]:
             note(f"{origin}: read the unknown label '{unknown[0]}' as Other.")
         paragraphs: dict[int, list[tuple[str, str]]] = {}
         for words, label, number in zip(self.sents, self.labels, self.pid, strict=True):
-            if sentence := joined(words).strip():
-                paragraphs.setdefault(number, []).append((sentence, letters(label)))
+            if not is_blank(sentence := joined(words).strip()):
+                paragraphs.setdefault(number, []).append((sentence, known_name(label, ELEMENTS) or "other"))
         sentences = [[sentence for sentence, _ in paragraph] for paragraph in paragraphs.values()]
         return Essay(sentences, list(_links(list(paragraphs.values()))))
 
@@ -58,7 +67,7 @@ class Acea(BaseModel):
 
     def essay(self, origin: str) -> Essay:
         texts = ([part if isinstance(part, str) else joined(part) for part in paragraph] for paragraph in self.para)
-        return Essay([[text.strip() for text in paragraph if text.strip()] for paragraph in texts])
+        return Essay([[text.strip() for text in paragraph if not is_blank(text)] for paragraph in texts])
 
 
 def _links(paragraphs: list[list[tuple[str, str]]]) -> Iterator[Link]:
@@ -84,15 +93,3 @@ def as_essay(value: Any, origin: str) -> Essay | None:
 def read_essays(path: Path) -> list[Essay]:
     essays = (as_essay(value, f"{path}:{line}") for line, value in read_objects(read_text(path), path))
     return [essay for essay in essays if essay]
-
-
-def note_left_out(origin: str, count: Callable[[Essay], int], noun: str, reason: str) -> None:
-    """Say once, for the whole file at ``origin``, how much of its essays gives no record."""
-    _note_total(Path(origin.rpartition(":")[0]).absolute(), count, noun, reason)
-
-
-@cache
-def _note_total(path: Path, count: Callable[[Essay], int], noun: str, reason: str) -> None:
-    # Readers see one JSON value at a time, so the total takes a pass of its own, which a pipe does not allow.
-    total = counted(sum(map(count, read_essays(path))), noun) if path.is_file() else f"each {noun}"
-    note(f"{path}: left out {total} {reason}.")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import ftfy.fixes
-
 from zoo.errors import ZooError
+from zoo.records.limits import MAX_DEPTH, MAX_RECORD
+from zoo.text.characters import ZERO_WIDTH
 
+DECODER = json.JSONDecoder(strict=False)
 OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
-SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-GAP = re.compile(r"[\s,\ufeff]*")
+GAP = re.compile(rf"(?:[\s,]|{ZERO_WIDTH.pattern})*+")
 
 
 def looks_like_json(text: str) -> bool:
@@ -21,22 +21,35 @@ def looks_like_json(text: str) -> bool:
 
 def read_objects(text: str, path: Path, first_line: int = 1) -> Iterator[tuple[int, Any]]:
     """Each top-level value, or each item of a top-level array, with the line on which it starts."""
-    decoder, position, end = json.JSONDecoder(strict=False), 0, len(text)
+    position, end = 0, len(text)
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         position, end = text.index("[") + 1, text.rindex("]")
-    line, counted_to = first_line, 0
+    line, counted_to, window_start, window = first_line, 0, 0, ""
     while (position := _after_gap(text, position)) < end:
         line, counted_to = line + text.count("\n", counted_to, position), position
+        # No more than two records' worth is parsed at once, so that a huge value is refused before it fills the memory.
+        if position + MAX_RECORD > window_start + len(window) < end:
+            window_start, window = position, text[position : position + 2 * MAX_RECORD]
         try:
-            value, position = decoder.raw_decode(text, position)
+            value, length = DECODER.raw_decode(window, position - window_start)
         except json.JSONDecodeError as error:
-            place = f"column {error.colno}" if error.lineno + first_line - 1 == line else f"line {error.lineno}"
-            raise ZooError(f"{path}:{line}: broken JSON: {error.msg.removesuffix(' at')} at {place}") from None
+            raise ZooError(f"{path}:{line}: {_problem(error, text, position, window_start, line)}") from None
         except RecursionError:
-            raise ZooError(f"{path}:{line}: the JSON is nested too deeply") from None
-        if SURROGATE.search(text, counted_to, position):  # a post cut in the middle of an emoji leaves half a pair
-            value = json.loads(ftfy.fixes.fix_surrogates(json.dumps(value, ensure_ascii=False)))
+            raise ZooError(f"{path}:{line}: nested deeper than the limit of {MAX_DEPTH} levels") from None
+        except ValueError:
+            raise ZooError(f"{path}:{line}: a number has thousands of digits") from None
+        position = window_start + length
         yield line, value
+
+
+def _problem(error: json.JSONDecodeError, text: str, start: int, window_start: int, line: int) -> str:
+    at = window_start + error.pos
+    is_cut = window_start + len(error.doc) < len(text) and error.msg.startswith("Unterminated")
+    if is_cut or at - start >= MAX_RECORD - 10:
+        return f"the record is longer than the limit of {MAX_RECORD:,} characters"
+    below, column = text.count("\n", start, at), at - text.rfind("\n", 0, at)
+    place = f"line {line + below}" if below else f"column {column}"
+    return f"broken JSON: {error.msg.removesuffix(' at')} at {place}"
 
 
 def _after_gap(text: str, position: int) -> int:

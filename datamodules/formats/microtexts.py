@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from datamodules.formats.pairs import Link
+from datamodules.formats.pairs import Link, check_text_size
 from datamodules.formats.xml import Element, elements, parse_xml
 from zoo.errors import ZooError
 from zoo.text.words import joined
@@ -24,6 +24,7 @@ def _read_graph(graph: Element, path: Path) -> tuple[list[str], list[Link]]:
     if odd := [edge for edge in edges if _type(edge) not in EDGE_TYPES]:
         raise ZooError(f"{path}:{odd[0].line}: the edge type '{_type(odd[0])}' is not one of {', '.join(EDGE_TYPES)}")
     units = _units(graph, edges)
+    check_text_size(sum(_type(edge) != "seg" for edge in edges), f"{path}:{graph.line}")
     by_id = {edge.get("id"): edge for edge in edges}
     links = []
     for edge in edges:

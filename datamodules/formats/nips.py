@@ -7,7 +7,7 @@ from zoo.errors import ZooError
 from zoo.files import read_text
 from zoo.text.syntax import Function
 
-ENTITY = re.compile(r"(?P<word>.+):(?P<mentions>\d+-[123](?:\|\d+-[123])*)")
+ENTITY = re.compile(r"(?P<word>.+):(?P<mentions>\d{1,9}-[123](?:\|\d{1,9}-[123])*)")
 FUNCTION_CODES: dict[str, Function] = {"1": "other", "2": "object", "3": "subject"}
 
 Entities = list[dict[str, Function]]

@@ -1,18 +1,20 @@
 """The formats of texts to put in order: essays, stories cut into sentences, and plain paragraphs."""
 
 import re
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from datamodules.formats import stories
-from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
-from datamodules.formats.essays import Essay, as_essay, note_left_out
+from datamodules.formats.base import COMMON_SUFFIXES, Formats, LeftOut, Rows
+from datamodules.formats.cells import HEADER_WITHIN, LONGEST_HEADER, blocks, separator_of
+from datamodules.formats.essays import as_essay
 from datamodules.formats.pairs import group_of
-from datamodules.formats.tables import HEADER_WITHIN, Columns, read_separated
+from datamodules.formats.tables import Columns, read_separated
 from datamodules.formats.xml import looks_like_xml
 from zoo.console import note
 from zoo.errors import ZooError
+from zoo.records.limits import MAX_CHARACTERS
+from zoo.text.characters import is_blank
 from zoo.text.sentences import sentence_offsets
 
 MIN_SENTENCES = 3
@@ -20,40 +22,37 @@ SEPARATOR = re.compile(r"[\t,;|，]")
 PROSE = re.compile(r"[.!?。！？，]|[,;] ")
 COLUMNS = Columns(
     {
-        "text": ("paragraph", "story", "段落", "abstract", "content", "文本", "内容", "內容", "正文", "摘要"),
-        "id": ("编号", "序号"),
-        "group": (),
+        "text": ("paragraph", "story", "段落", "abstract", "content", "文本", "内容", "正文", "摘要"),
     },
     required=("text",),
 )
 
 
 def read_text(text: str, path: Path) -> Rows:
-    top = text.lstrip().split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
-    if any(stories.COLUMNS.fields(SEPARATOR.split(line)) for line in top):
+    top = [line[:LONGEST_HEADER] for line in text.lstrip().split("\n", HEADER_WITHIN)[:HEADER_WITHIN]]
+    if separator_of(text, stories.COLUMNS.fields):
         return stories.read_table(text, path)
     if path.suffix.lower() == ".csv" or COLUMNS.fields(top[:1]) or any(map(_is_header, top)):
         return read_separated(text, path, COLUMNS)
     if looks_like_xml(text) and text.rstrip().endswith(">"):
         raise ZooError(f"{path}: expected JSON, a table or plain text, and found markup")
-    if separator := stories.separator_of(text):
+    if separator := stories.sentence_separator(text):
         return stories.read_lines(text, path, separator)
     lines = list(enumerate(map(str.strip, text.split("\n")), 1))
-    blocks = [list(block) for filled, block in groupby(lines, key=lambda line: bool(line[1])) if filled]
-    if any(len(block) > 1 for block in blocks) and all(len(sentence_offsets(line)) <= 1 for _, line in lines):
+    texts = list(blocks((number, [line]) for number, line in lines))
+    if any(len(block) > 1 for block in texts) and all(_is_one_sentence(line) for _, line in lines):
         note(f"{path} has a sentence on each line, so only empty lines part its texts.")
-        return ((block[0][0], {"sentences": [line for _, line in block]}) for block in blocks)
-    return ((number, {"text": line}) for number, line in lines if line)
+        return ((block[0][0], {"sentences": [line for _, (line,) in block]}) for block in texts)
+    return ((number, {"text": line}) for number, line in lines if not is_blank(line))
 
 
 def from_json(value: Any, origin: str) -> list[Any]:
     essay = as_essay(value, origin)
     if essay is None:
         return [value]
-    if _short_paragraphs(essay):
-        note_left_out(origin, _short_paragraphs, "paragraph", f"of fewer than {MIN_SENTENCES} sentences")
-    group = group_of(essay.sentences)
-    return [{"group": group, "sentences": part} for part in essay.paragraphs if len(part) >= MIN_SENTENCES]
+    group, short = group_of(essay.sentences), sum(0 < len(part) < MIN_SENTENCES for part in essay.paragraphs)
+    kept = [{"group": group, "sentences": part} for part in essay.paragraphs if len(part) >= MIN_SENTENCES]
+    return [*kept, LeftOut(short, "paragraph", f"of fewer than {MIN_SENTENCES} sentences")]
 
 
 def _is_header(line: str) -> bool:
@@ -62,8 +61,8 @@ def _is_header(line: str) -> bool:
     return len(cells) > 1 and not PROSE.search(line) and COLUMNS.fields(cells) is not None
 
 
-def _short_paragraphs(essay: Essay) -> int:
-    return sum(0 < len(paragraph) < MIN_SENTENCES for paragraph in essay.paragraphs)
+def _is_one_sentence(line: str) -> bool:
+    return len(line) <= MAX_CHARACTERS and len(sentence_offsets(line)) <= 1
 
 
 FORMATS = Formats(read_text, from_json, COLUMNS, (*COMMON_SUFFIXES, ".lower"))

@@ -8,10 +8,18 @@ from typing import Any
 
 import xxhash
 
+from zoo.errors import ZooError
 from zoo.text.words import letters
 
 Link = tuple[str, str]
 """A premise, and the claim that it supports."""
+MAX_UNITS = 1000
+"""Of a text whose units are paired, as the pairs grow with the square."""
+
+
+def check_text_size(units: int, origin: str) -> None:
+    if units > MAX_UNITS:
+        raise ZooError(f"{origin}: this text has {units:,} units to pair; the limit is {MAX_UNITS:,}")
 
 
 def group_of(units: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from datamodules.formats.trees import SPAN, Child, binarised, counted_from, name
 from datamodules.formats.xml import Element, elements
 from zoo.console import counted, note
 from zoo.errors import ZooError
-from zoo.records.discourse_tree import Node
+from zoo.records.discourse_tree import MAX_EDUS, Node
 from zoo.text.sentences import Span
 
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -25,6 +25,8 @@ def is_rs3(root: Element) -> bool:
 
 def read_rs3(root: Element, path: Path) -> Rows:
     """A record per tree. A file that is segmented but has no tree yet gives its EDUs alone."""
+    if (count := len(elements(root, "segment"))) > MAX_EDUS:
+        raise ZooError(f"{path}:{root.line}: there are {count:,} segments; the limit is {MAX_EDUS:,}")
     document = Document(root, path)
     edus = [_text(segment) for segment in document.segments]
     if trees := document.trees():

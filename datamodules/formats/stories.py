@@ -2,31 +2,40 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from datamodules.formats.base import Rows
+from datamodules.formats.cells import unquoted
 from datamodules.formats.nips import entities_beside
-from datamodules.formats.tables import QUOTED, Columns, read_separated
+from datamodules.formats.tables import Columns, read_separated
 from zoo.console import counted, note
 from zoo.errors import ZooError
 from zoo.records.ordering import MAX_SENTENCES
+from zoo.text.characters import is_blank, name_key
 
 END_OF_SENTENCE = re.compile("<eos>", re.IGNORECASE)
 TAB = re.compile("\t")
 NUMBERED = {f"sentence{n}": (f"句子{n}", f"sent{n}", f"inputsentence{n}") for n in range(1, MAX_SENTENCES + 1)}
-COLUMNS = Columns({**NUMBERED, "id": ("storyid", "编号", "序号"), "group": ()}, required=("sentence1", "sentence2"))
+COLUMNS = Columns({**NUMBERED, "id": ("storyid", "编号", "序号")}, required=("sentence1", "sentence2"))
 
 
 def read_table(text: str, path: Path) -> Rows:
     """A column per sentence, as in ROCStories. A shorter story leaves the last cells empty."""
     for line, fields in read_separated(text, path, COLUMNS):
-        cells = [fields.pop(name, "") for name in NUMBERED]
-        sentences = [cell for cell in cells if cell]
-        if "" in cells[: len(sentences) or 1]:
-            raise ZooError(f"{path}:{line}: sentence{cells.index('') + 1} is empty")
-        yield line, {**fields, "sentences": sentences}
+        yield line, fields if isinstance(fields, ZooError) else _story(fields, f"{path}:{line}")
 
 
-def separator_of(text: str) -> re.Pattern[str] | None:
+def _story(fields: dict[str, str], origin: str) -> dict[str, Any] | ZooError:
+    cells = [fields.pop(name, "") for name in NUMBERED]
+    sentences = [cell for cell in cells if cell]
+    if "" in cells[: len(sentences) or 1]:
+        return ZooError(f"{origin}: sentence{cells.index('') + 1} is empty")
+    if f"sentence{MAX_SENTENCES + 1}" in map(name_key, fields):
+        return ZooError(f"{origin}: there are more sentences than the limit of {MAX_SENTENCES}")
+    return {**fields, "sentences": sentences}
+
+
+def sentence_separator(text: str) -> re.Pattern[str] | None:
     """What stands between sentences, if anything. A tab that indents a paragraph, or strays into one, does not."""
     if END_OF_SENTENCE.search(text):
         return END_OF_SENTENCE
@@ -55,5 +64,5 @@ def read_lines(text: str, path: Path, separator: re.Pattern[str]) -> Rows:
 def _sentences(line: str, separator: re.Pattern[str]) -> list[str]:
     parts = [part.strip() for part in separator.split(line)]
     if separator is TAB:  # a spreadsheet quotes some of the cells that it saves
-        parts = [part[1:-1].replace('""', '"') if QUOTED.fullmatch(part) else part for part in parts]
-    return [part for part in parts if part]
+        parts = list(map(unquoted, parts))
+    return [part for part in parts if not is_blank(part)]

@@ -1,26 +1,38 @@
 """CoNLL-U, with or without the role columns of Universal Propositions."""
 
-from itertools import accumulate, groupby
+import re
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows
+from datamodules.formats.base import COMMON_SUFFIXES, Formats, Rows, attempt
+from datamodules.formats.cells import Row, blocks, corpus_rows, without_padding
 from zoo.errors import ZooError
+from zoo.text.characters import HAN, simplified
 from zoo.text.syntax import ROLES, Function, role_position
-from zoo.text.words import HAN, simplified
 
 NUMBER, FORM, PART_OF_SPEECH, HEAD, RELATION, IS_PREDICATE, FIRST_ROLE = 0, 1, 3, 6, 7, 8, 10
+ANY_NUMBER = re.compile(r"\d{1,9}([-.]\d{1,9})?")
 # Universal Propositions writes Chinese with ASCII punctuation.
 FULL_WIDTH = dict(zip(",.;:!?()", "，。；：！？（）", strict=True))
 
 
+def is_token(cells: list[str]) -> bool:
+    return len(cells) >= FIRST_ROLE and cells[NUMBER].isdecimal()
+
+
 def read_conllu(text: str, path: Path) -> Rows:
-    for filled, lines in groupby(enumerate(text.split("\n"), 1), key=lambda line: bool(line[1].strip())):
-        rows = [(number, line.rstrip().split("\t")) for number, line in lines if filled and not line.startswith("#")]
-        if short := [number for number, cells in rows if len(cells) < FIRST_ROLE]:
-            raise ZooError(f"{path}:{short[0]}: expected the ten tab-separated columns of CoNLL-U")
-        if words := [cells for _, cells in rows if cells[NUMBER].isdigit()]:
-            yield rows[0][0], _sentence(words, f"{path}:{rows[0][0]}")
+    for block in blocks(corpus_rows(text, path, "\t", is_token)):
+        if rows := [(number, without_padding(cells)) for number, cells in block if not cells[0].startswith("#")]:
+            yield from attempt(rows[0][0], _block, rows, path)
+
+
+def _block(rows: list[Row], path: Path) -> list[dict[str, Any]]:
+    """Contractions and implied words, such as 1-2 and 1.1, are no words of the sentence."""
+    if odd := [number for number, cells in rows if len(cells) < FIRST_ROLE or not ANY_NUMBER.fullmatch(cells[NUMBER])]:
+        raise ZooError(f"{path}:{odd[0]}: expected the ten tab-separated columns of CoNLL-U, the first a number")
+    words = [[cell.strip() for cell in cells] for _, cells in rows if is_token(cells)]
+    return [_sentence(words, f"{path}:{rows[0][0]}")]
 
 
 def _sentence(words: list[list[str]], origin: str) -> dict[str, Any]:
@@ -37,21 +49,24 @@ def _sentence(words: list[list[str]], origin: str) -> dict[str, Any]:
     ]
     for predicate, row in zip(predicates, roles, strict=True):
         row[predicate] = ROLES.index("V")
+    positions = {word[NUMBER]: position for position, word in enumerate(words)}
+    after_preposition = {
+        word[HEAD] for i, word in enumerate(words) if word[PART_OF_SPEECH] == "ADP" and i < positions.get(word[HEAD], 0)
+    }
     return {
         "text": gap.join(forms),
         "words": [(start, start + len(form)) for start, form in zip(starts, forms, strict=False)],
-        "functions": [_function(word, words) for word in words],
+        "functions": [_function(word, after_preposition) for word in words],
         "roles": roles,
     }
 
 
-def _function(word: list[str], words: list[list[str]]) -> Function | None:
+def _function(word: list[str], after_preposition: set[str]) -> Function | None:
     if word[RELATION].startswith("nsubj"):
         return "subject"
     if word[RELATION] in ("obj", "dobj"):
         return "object"
-    earlier = words[: int(word[NUMBER]) - 1]
-    return "other" if any(other[HEAD] == word[NUMBER] and other[PART_OF_SPEECH] == "ADP" for other in earlier) else None
+    return "other" if word[NUMBER] in after_preposition else None
 
 
 FORMATS = Formats(read_conllu, suffixes=(*COMMON_SUFFIXES, ".conllu"))

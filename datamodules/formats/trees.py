@@ -5,10 +5,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from datamodules.formats.base import Rows
+from datamodules.formats.base import Rows, stem_of
 from zoo.console import note
 from zoo.errors import ZooError
 from zoo.records.discourse_tree import DiscourseTree, Node
+from zoo.records.limits import MAX_NAME
+from zoo.text.characters import folded, is_blank
 from zoo.text.words import unspaced
 
 SPAN = "span"
@@ -58,9 +60,11 @@ def _check_children(children: Sequence[Child], origin: str) -> None:
         raise ZooError(f"{origin} has no nucleus")
     if "S" in roles.strip("S"):
         raise ZooError(f"{origin} has a satellite between its nuclei")
-    related = [child for child in children if not child.is_nucleus or roles.count("N") > 1]
-    if unnamed := [child for child in related if child.relation.strip().lower() in ("", SPAN)]:
+    related = children if "NN" in roles else [child for child in children if not child.is_nucleus]
+    if unnamed := [child for child in related if is_blank(child.relation) or folded(child.relation) == SPAN]:
         raise ZooError(f"{origin} names no relation for its part that starts at EDU {unnamed[0].start + 1}")
+    if any(len(child.relation) > MAX_NAME for child in related):
+        raise ZooError(f"{origin} names a relation longer than the limit of {MAX_NAME:,} characters")
 
 
 def tidied(edu: str) -> str:
@@ -77,8 +81,9 @@ def counted_from(first: int, nodes: Sequence[Node]) -> list[Node]:
 
 def named_after(path: Path, trees: Sequence[tuple[int, dict[str, Any]]]) -> Rows:
     """The file is the group, and its trees are numbered if it has several."""
+    name = stem_of(path)
     for number, (line, fields) in enumerate(trees, 1):
-        yield line, {"id": f"{path.stem}#{number}" if len(trees) > 1 else path.stem, "group": path.stem, **fields}
+        yield line, {"id": f"{name}#{number}" if len(trees) > 1 else name, "group": name, **fields}
 
 
 def children_of(node: Node) -> tuple[Child, Child]:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
@@ -10,6 +10,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from zoo.errors import ZooError
+from zoo.records.limits import MAX_DEPTH, MAX_VALUES
 
 OPENING = re.compile(r"[\s\ufeff]*<[?!A-Za-z]")
 
@@ -27,12 +28,23 @@ def parse_xml(text: str, path: Path) -> Element:
     document = text.lstrip("\ufeff \t\n")  # XML allows nothing above its declaration
     lines_above = text.count("\n", 0, len(text) - len(document))
 
-    def element_with_line(tag: str, attributes: dict[str, str]) -> Element:
-        element = Element(tag, attributes)
-        element.line = lines_above + expat.CurrentLineNumber
-        return element
+    class Builder(ElementTree.TreeBuilder):
+        depth = count = 0
 
-    parser = DefusedXMLParser(target=ElementTree.TreeBuilder(element_with_line))
+        def start(self, tag: Any, attributes: Any) -> Element:
+            element = cast(Element, super().start(tag, attributes))
+            element.line = lines_above + expat.CurrentLineNumber
+            self.depth, self.count = self.depth + 1, self.count + 1
+            if self.depth > MAX_DEPTH or self.count > MAX_VALUES:
+                limits = f"{MAX_VALUES:,} elements and {MAX_DEPTH} levels"
+                raise ZooError(f"{path}:{element.line}: this XML is past the limits of {limits}")
+            return element
+
+        def end(self, tag: Any) -> ElementTree.Element:
+            self.depth -= 1
+            return super().end(tag)
+
+    parser = DefusedXMLParser(target=Builder(Element))
     expat = parser.parser
     try:
         parser.feed(document)

@@ -4,7 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from zoo.records.base import MAX_CHARACTERS, Record, check_spans
+from zoo.records.base import Record, check_spans
+from zoo.records.limits import MAX_CHARACTERS
+from zoo.text.characters import is_blank
 from zoo.text.lines import Sentence, read_sentences, restore_layout
 from zoo.text.sentences import Span, cut, sentence_offsets
 
@@ -36,7 +38,7 @@ class ArgumentPairs(Record):
             raise ValueError("must be a text or a list of sentences")
         if sum(map(len, parts)) > MAX_CHARACTERS:
             raise ValueError(f"longer than the limit of {MAX_CHARACTERS:,} characters")
-        if not any(restore_layout(part).strip() for part in parts):
+        if all(is_blank(restore_layout(part)) for part in parts):
             raise ValueError("this side is empty")
         return side
 

@@ -1,14 +1,19 @@
 """Two sentences, and which supports which."""
 
-import re
 from typing import Any, Literal, get_args
 
 from pydantic import field_validator
 
-from zoo.records.base import Record, Text
+from zoo.records.base import Record, Text, label_text
+from zoo.text.characters import known_name
 
 Support = Literal["a_supports_b", "b_supports_a", "none"]
 SUPPORTS: tuple[Support, ...] = get_args(Support)
+SPELLINGS = {
+    "a_supports_b": ("a支持b", "a支撑b", "前支持后"),
+    "b_supports_a": ("b支持a", "b支撑a", "后支持前"),
+    "none": ("norelation", "unrelated", "neither", "无", "无关", "无关系"),
+}
 
 
 class ArgumentRelation(Record):
@@ -23,7 +28,8 @@ class ArgumentRelation(Record):
     @classmethod
     def _spell_label(cls, label: Any) -> Any:
         """Take ``A supports B`` for ``a_supports_b``."""
-        return re.sub(r"[\s-]+", "_", label.strip().lower()) or None if isinstance(label, str) else label
+        text = label_text(label)
+        return text and (known_name(text, SPELLINGS) or text)
 
     @property
     def split_key(self) -> str:

@@ -1,7 +1,10 @@
 """What all records share."""
 
 import json
-from collections.abc import Mapping, Sequence
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
@@ -9,25 +12,41 @@ import xxhash
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError, model_validator
 
 from zoo.errors import ZooError
+from zoo.records.limits import MAX_CHARACTERS, MAX_NAME, check_length, check_size
+from zoo.text.characters import VISIBLE, ZERO_WIDTH, folded, is_blank, name_key
 from zoo.text.language import Detected, language_of
 from zoo.text.sentences import Span
 
-MAX_CHARACTERS = 500_000
 # What models say about an answer, which must not outlive it.
 MARKS, DETAILS = ("shortened", "unanswered"), ("scores", "paths", "graph")
 
 
-def _check_text(text: Any) -> Any:
+def _check_text(text: Any, limit: int = MAX_CHARACTERS) -> Any:
     text = str(text) if type(text) in (int, float) else text
-    if text is None or (isinstance(text, str) and not text.strip()):
+    if text is None or (isinstance(text, str) and is_blank(text)):
         raise ValueError("it is empty")
-    if isinstance(text, str) and len(text) > MAX_CHARACTERS:
-        raise ValueError(f"longer than the limit of {MAX_CHARACTERS:,} characters")
-    return text
+    return check_length(text, limit)
+
+
+def _list_positions(positions: Any) -> Any:
+    return re.findall(r"[^\s,;、\[\]]+", folded(str(positions))) if isinstance(positions, str | int) else positions
 
 
 Text = Annotated[str, BeforeValidator(_check_text)]
 """Neither empty nor past the limit. A spreadsheet's number counts as text."""
+Word = Annotated[str, BeforeValidator(partial(_check_text, limit=MAX_NAME))]
+Positions = Annotated[list[int], BeforeValidator(_list_positions)]
+"""Also from a table's cell, such as ``1, 2``."""
+
+
+def label_text(label: Any) -> str | None:
+    """A label without the spaces around it, or None for an empty one. A number counts as text."""
+    if label is None:
+        return None
+    if not isinstance(label, str | int | float):
+        raise ValueError("must be a text")
+    text = check_length(f"{label:g}" if isinstance(label, float) else str(label), MAX_NAME)
+    return None if is_blank(text) else ZERO_WIDTH.sub("", text).strip()
 
 
 def check_units(field: str, units: Sequence[str], limit: int) -> None:
@@ -35,6 +54,8 @@ def check_units(field: str, units: Sequence[str], limit: int) -> None:
         raise ValueError(f"{field}: there are {len(units):,}; there must be 1 to {limit:,}")
     if sum(map(len, units)) > MAX_CHARACTERS:
         raise ValueError(f"{field}: longer than the limit of {MAX_CHARACTERS:,} characters")
+    if all(map(is_blank, units)):
+        raise ValueError(f"{field}: all are empty")
 
 
 def check_spans(field: str, spans: list[Span], length: int, unit: str) -> None:
@@ -50,9 +71,24 @@ def true_offsets(field: str, text: str | None, units: Sequence[str], offsets: li
     """The offsets of an answer that has come back, or None if the user has cut its text differently."""
     if text is None or offsets is None or [text[start:end] for start, end in offsets] == units:
         return offsets
-    if "".join(text.split()) != "".join("".join(units).split()):
+    if _shown(text) != _shown("".join(units)):
         raise ValueError(f"text and {field} differ; after changing one, remove the other")
     return None
+
+
+def cut_units(
+    unit: str, text: str | None, units: list[str], offsets: list[Span] | None, split: Callable[[str], list[Span]]
+) -> tuple[list[str], list[Span] | None]:
+    """The given units, or else those that the offsets or ``split`` cut from the text; and their offsets."""
+    if text is not None and not units:
+        offsets = offsets or split(text)
+        check_spans(f"{unit}_offsets", offsets, len(text), "character")
+        return [text[start:end] for start, end in offsets], offsets
+    return units, offsets and true_offsets(f"{unit}s", text, units, offsets)
+
+
+def _shown(text: str) -> str:
+    return "".join(VISIBLE.findall(text))
 
 
 class Record(BaseModel):
@@ -71,15 +107,25 @@ class Record(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _match_field_names(cls, fields: Any) -> Any:
-        """Take ``Review`` or ``REVIEW `` for ``review``."""
+    def _tidy_fields(cls, fields: Any) -> Any:
+        """Take ``Emotion Word`` for ``emotion_word``, and the NaN that pandas writes for an empty cell as None."""
         if not isinstance(fields, Mapping):
             return fields
-        plain = {key: str(key).strip().lower() for key in fields}
-        return {
-            plain[key] if plain[key] in cls.model_fields and plain[key] not in fields else key: value
-            for key, value in fields.items()
-        }
+        check_size(fields)
+        tidy = {}
+        for key, value in fields.items():
+            field = cls.field_named(key)
+            if field and (field == key or (field not in fields and field not in tidy)):
+                tidy[field] = None if isinstance(value, float) and math.isnan(value) else value
+            else:
+                tidy[key] = value
+        return tidy
+
+    @classmethod
+    def field_named(cls, key: object) -> str | None:
+        """The field that a user's key spells. One that opens with a mark, such as ``_id``, is their own."""
+        name = str(key)
+        return None if name.startswith(("_", "@", "#", "$")) else _fields_by_key(cls).get(name_key(name))
 
     @classmethod
     def parse(cls, fields: Any, origin: str) -> Self:
@@ -151,8 +197,13 @@ class Record(BaseModel):
         return json.dumps(self.to_dict(), ensure_ascii=False)
 
 
+@cache
+def _fields_by_key(kind: type[Record]) -> dict[str, str]:
+    return {name_key(field): field for field in kind.model_fields}
+
+
 def _first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
+    problem = error.errors(include_url=False, include_context=False)[0]
     message = problem["msg"].removeprefix("Value error, ")
     if not problem["loc"]:
         return message
@@ -160,4 +211,6 @@ def _first_problem(error: ValidationError) -> str:
     if problem["type"] == "missing" and not inner:
         return f"the field '{field}' is missing"
     place = "".join(f"[{part}]" for part in inner if isinstance(part, int))
+    if problem["type"] == "literal_error":
+        message += f", not {problem['input']!r:.60}"
     return f"{field}{place}: {message}" + (f" ({inner[-1]})" if problem["type"] == "missing" else "")

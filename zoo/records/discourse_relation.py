@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, StringConstraints
 
-from zoo.records.base import MAX_CHARACTERS, Record, Text
+from zoo.records.base import Record, Text, label_text
+from zoo.records.limits import MAX_CHARACTERS
+from zoo.text.characters import folded, known_name
 
 CDTB_CLASSES = {
     "因果": ("因果", "推断", "假设", "目的", "条件", "背景"),
@@ -13,6 +15,11 @@ CDTB_CLASSES = {
     "解说": ("解说", "总分", "例证", "评价"),
 }
 CLASS_OF = {fine: name for name, members in CDTB_CLASSES.items() for fine in members} | {"same-unit": "same-unit"}
+NUCLEARITY_SPELLINGS = {
+    "NS": ("nucleussatellite", "主次", "前主后次", "中心在前", "核心在前"),
+    "SN": ("satellitenucleus", "次主", "前次后主", "中心在后", "核心在后"),
+    "NN": ("nucleusnucleus", "multinuclear", "主主", "多中心", "多核心", "多核"),
+}
 
 
 def coarse(relation: str) -> str:
@@ -20,17 +27,18 @@ def coarse(relation: str) -> str:
     return CLASS_OF.get(relation, relation.partition("-")[0] or relation)
 
 
-def _spell_relation(relation: Any) -> Any:
-    """Letter case and CDTB's suffixes, as in 因果关系 and 因果类, make no difference."""
-    if not isinstance(relation, str | int):
-        return relation
-    name = str(relation).strip().lower()
-    bare = name.removesuffix("关系").removesuffix("类")
-    return bare if bare in CLASS_OF else name or None
+def _spell_relation(relation: Any) -> str | None:
+    """Letter case and width make no difference; nor, in CDTB's names, do script and suffix, as in 並列關係."""
+    if (name := label_text(relation)) is None:
+        return None
+    plain = folded(name)
+    bare = plain.removesuffix("关系").removesuffix("类")
+    return bare if bare in CLASS_OF else plain if plain.isascii() else name.lower()
 
 
-def _spell_nuclearity(nuclearity: Any) -> Any:
-    return nuclearity.strip().upper() or None if isinstance(nuclearity, str) else nuclearity
+def _spell_nuclearity(nuclearity: Any) -> str | None:
+    text = label_text(nuclearity)
+    return text and (known_name(text, NUCLEARITY_SPELLINGS) or text)
 
 
 Nuclearity = Literal["NS", "SN", "NN"]

@@ -1,11 +1,10 @@
 """Clauses, the one that states an emotion, and those that cause it."""
 
-import re
 from typing import Any, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
-from zoo.records.base import Record, Text, check_spans, check_units, true_offsets
+from zoo.records.base import Positions, Record, Text, Word, check_units, cut_units
 from zoo.text.sentences import Span, clause_offsets
 from zoo.text.words import letters, mentions
 
@@ -19,36 +18,29 @@ class EmotionCause(Record):
     answer_fields = ("causes",)
 
     text: Text | None = None
-    emotion_word: Text | None = None
+    emotion_word: Word | None = None
     clauses: list[str] = []  # noqa: RUF012
     clause_offsets: list[Span] | None = None
     emotion: int = -1
-    causes: list[int] | None = None
+    causes: Positions | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _keep_category(cls, fields: Any) -> Any:
         """Beside an emotion word, many tables have a column ``emotion`` with a name such as sadness."""
-        if isinstance(fields, dict) and "emotion_word" in fields and str(fields.get("emotion", 0)).strip().isalpha():
-            return {"emotion_category" if name == "emotion" else name: value for name, value in fields.items()}
+        keys = {cls.field_named(key): key for key in fields} if isinstance(fields, dict) else {}
+        category = fields[keys["emotion"]] if keys.keys() >= {"emotion", "emotion_word"} else None
+        if isinstance(category, str) and category.strip().isalpha():
+            return {"emotion_category" if key == keys["emotion"] else key: value for key, value in fields.items()}
         return fields
-
-    @field_validator("causes", mode="before")
-    @classmethod
-    def _list_causes(cls, causes: Any) -> Any:
-        """Take a table's cell, such as ``1, 2``."""
-        return re.findall(r"[^\s,;，、\[\]]+", str(causes)) if isinstance(causes, str | int) else causes
 
     @model_validator(mode="after")
     def _split_and_check(self) -> Self:
-        if not self.clauses:
-            if self.text is None:
-                raise ValueError("give clauses and emotion, or text and emotion_word")
-            self.clause_offsets = self.clause_offsets or clause_offsets(self.text)
-            check_spans("clause_offsets", self.clause_offsets, len(self.text), "character")
-            self.clauses = [self.text[start:end] for start, end in self.clause_offsets]
-        if self.clause_offsets:
-            self.clause_offsets = true_offsets("clauses", self.text, self.clauses, self.clause_offsets)
+        if not self.clauses and self.text is None:
+            raise ValueError("give clauses and emotion, or text and emotion_word")
+        self.clauses, self.clause_offsets = cut_units(
+            "clause", self.text, self.clauses, self.clause_offsets, clause_offsets
+        )
         check_units("clauses", self.clauses, MAX_CLAUSES)
         if "emotion" not in self.model_fields_set:
             self.emotion = self._clause_of_emotion_word()

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from zoo.records.base import Record, Text, check_spans, check_units, true_offsets
+from zoo.records.base import Positions, Record, Text, check_units, cut_units
 from zoo.text.sentences import Span, sentence_offsets
 from zoo.text.syntax import Function
 
@@ -22,18 +22,15 @@ class Ordering(Record):
     sentence_offsets: list[Span] | None = None
     entities: list[dict[str, Function]] | None = None
     """For each sentence, its entities with their grammatical functions."""
-    order: list[int] | None = None
+    order: Positions | None = None
 
     @model_validator(mode="after")
     def _split_and_check(self) -> Self:
-        if not self.sentences:
-            if self.text is None:
-                raise ValueError("give sentences, or text")
-            self.sentence_offsets = self.sentence_offsets or sentence_offsets(self.text)
-            check_spans("sentence_offsets", self.sentence_offsets, len(self.text), "character")
-            self.sentences = [self.text[start:end] for start, end in self.sentence_offsets]
-        if self.sentence_offsets:
-            self.sentence_offsets = true_offsets("sentences", self.text, self.sentences, self.sentence_offsets)
+        if not self.sentences and self.text is None:
+            raise ValueError("give sentences, or text")
+        self.sentences, self.sentence_offsets = cut_units(
+            "sentence", self.text, self.sentences, self.sentence_offsets, sentence_offsets
+        )
         count = len(self.sentences)
         check_units("sentences", self.sentences, MAX_SENTENCES)
         if self.order is not None and sorted(self.order) != list(range(count)):

@@ -1,25 +1,25 @@
 """A text, a target, and the stance that the text takes on it."""
 
 import json
-import unicodedata
 from typing import Any
 
 from pydantic import field_validator
 
-from zoo.records.base import Record, Text
+from zoo.records.base import Record, Text, label_text
+from zoo.text.characters import folded
 from zoo.text.language import Detected, language_of
 
 FAVOR, AGAINST, NONE = STANCES = ("favor", "against", "none")
 SPELLINGS = {
-    FAVOR: ("favour", "pro", "support", "支持", "赞成", "贊成"),
-    AGAINST: ("con", "oppose", "反对", "反對"),
+    FAVOR: ("favour", "pro", "support", "支持", "赞成"),
+    AGAINST: ("con", "oppose", "反对"),
     NONE: ("non", "neutral", "neither", "中立", "中性"),
 }
 
 
 def label_key(label: str) -> str:
     """Equal for all spellings of a label: ``FAVOR``, ``pro`` and ``支持`` are all ``favor``."""
-    key = unicodedata.normalize("NFKC", label).strip().casefold()
+    key = folded(label)
     return next((stance for stance, spellings in SPELLINGS.items() if key in spellings), key)
 
 
@@ -34,10 +34,8 @@ class Stance(Record):
     @field_validator("label", mode="before")
     @classmethod
     def _spell_label(cls, label: Any) -> Any:
-        if not isinstance(label, str | int):
-            return label
-        label = str(label).strip()
-        return label_key(label) if label_key(label) in STANCES else label or None
+        text = label_text(label)
+        return label_key(text) if text and label_key(text) in STANCES else text
 
     @property
     def written_in(self) -> Detected | None:

@@ -3,7 +3,8 @@
 import re
 from typing import Literal
 
-from zoo.text.words import HAN, STOP_WORDS, WORD
+from zoo.text.characters import HAN, narrowed
+from zoo.text.words import STOP_WORDS, WORD
 
 Language = Literal["zh", "en"]
 Detected = Literal["zh", "en", "other"]
@@ -24,7 +25,7 @@ LONG_TEXT_WORDS = 16
 
 def language_of(text: str) -> Detected | None:
     """None for a text that gives no clear sign, such as a name or a link."""
-    text = ADDRESS.sub(" ", text)
+    text = narrowed(ADDRESS.sub(" ", text))
     characters, foreign = len(HAN.findall(text)), len(OTHER_SCRIPT.findall(text))
     words = [word for word in WORD.findall(HAN.sub(" ", text)) if not word.isdigit()]
     if foreign > max(characters / 2, len(words), 4):

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import sentencex
 from rich.cells import cell_len
+
+from zoo.text.characters import ZERO_WIDTH, is_blank
 
 Span = tuple[int, int]
 
@@ -14,11 +17,17 @@ WRAP_WIDTHS, WRAP_SLACK = range(40, 133), 12
 CLOSED = re.compile(r"[.?!:;。？！：；][\W_]*$")
 CONTINUATION = re.compile(r"[，。、；]|[^\W\d_](?![.)])")
 # sentencex cuts after list labels and after some abbreviations of papers; these pieces rejoin the next one.
-LABEL = re.compile(r"[\W_]*(?:[A-Za-z]?\d+(?:\.\d+)*|[A-Za-z]|[ivx]+)?[\W_]*")
+LABEL = re.compile(r"[\W_]*+(?:[A-Za-z]?\d+(?:\.\d+)*|[A-Za-z]|[ivx]+)?[\W_]*")
+LONGEST_LABEL = 200
 ABBREVIATION = re.compile(
     r"\b(?:eqn?s?|tab|alg|thm|lem|prop|def|app|sect?|figs?|refs?|resp|cf|pp?)\.\s*$", re.IGNORECASE
 )
-CLAUSE = re.compile(r"(?=\S)(?:[^,;:，；：。！？…]|(?<=\d)[,:](?=\d))*(?:[,;:，；：。！？…]+[”’」』）)]*)?")
+# Emoji that follow a closing mark, as in 太好了！😀, belong to the sentence before them.
+EMOJI = re.compile(r"(?: *[\u2600-\u27bf\U0001f000-\U0001faff][\ufe0f\U000e0020-\U000e007f]*)*+")
+MARKS = ",;:，；：。！？…﹐﹔﹕﹗﹖｡"
+CLAUSE = re.compile(rf"(?=\S)(?:[^{MARKS}]|(?<=\d)[,:](?=\d))*(?:[{MARKS}]+[”’」』）)]*)?")
+# The time that sentencex takes grows with the square of what it is given.
+WINDOW = 10_000
 
 
 def lines_of(text: str) -> Iterator[re.Match[str]]:
@@ -38,12 +47,12 @@ def lines_of(text: str) -> Iterator[re.Match[str]]:
 
 
 def sentence_offsets(text: str) -> list[Span]:
-    """Each sentence's ``[start, end)`` in the text. Only white space falls between them."""
+    """Each sentence's ``[start, end)`` in the text. Only what does not show falls between them."""
     offsets = []
-    for line in lines_of(text):
+    for line in lines_of(ZERO_WIDTH.sub(" ", text)):
         for start, end in _split_line(line[0]):
             piece = line[0][start:end]
-            if piece.strip():
+            if not is_blank(piece):
                 first = line.start() + end - len(piece.lstrip())
                 offsets.append((first, first + len(piece.strip())))
     return offsets
@@ -51,12 +60,24 @@ def sentence_offsets(text: str) -> list[Span]:
 
 def _split_line(line: str) -> Iterator[Span]:
     start = 0
-    for boundary in sentencex.get_sentence_boundaries("en", line)[:-1]:
-        end = boundary["end_index"]
-        if not LABEL.fullmatch(line, start, end) and not ABBREVIATION.search(line, max(start, end - 12), end):
-            yield start, end
-            start = end
+    for end in _boundaries(line):
+        # A run of bare marks is no label once it is long, or each of its ends would scan it again.
+        is_label = end - start < LONGEST_LABEL and LABEL.fullmatch(line, start, end)
+        if end > start and not is_label and not ABBREVIATION.search(line, max(start, end - 12), end):
+            yield start, (start := cast(re.Match[str], EMOJI.match(line, end)).end())
     yield start, len(line)
+
+
+def _boundaries(line: str) -> Iterator[int]:
+    """Where each sentence but the last ends."""
+    start = 0
+    while start < len(line):
+        found = sentencex.get_sentence_boundaries("en", line[start : start + WINDOW])[:-1]
+        ends = [start + boundary["end_index"] for boundary in found]
+        yield from ends
+        if start + WINDOW >= len(line):
+            return
+        start = ends[-1] if ends else start + WINDOW // 2
 
 
 def cut(text: str, offsets: Sequence[Span]) -> list[str]:
@@ -71,8 +92,9 @@ def cut(text: str, offsets: Sequence[Span]) -> list[str]:
 def clause_offsets(text: str) -> list[Span]:
     """Each clause's ``[start, end)``, its closing marks included. Marks inside numbers, as in 1,000, cut nothing."""
     offsets: list[Span] = []
+    shown = ZERO_WIDTH.sub(" ", text)
     for start, end in sentence_offsets(text):
-        for clause in CLAUSE.finditer(text, start, end):
+        for clause in CLAUSE.finditer(shown, start, end):
             if offsets and not any(map(str.isalnum, clause[0])):
                 offsets[-1] = (offsets[-1][0], clause.start() + len(clause[0].rstrip()))
             else:

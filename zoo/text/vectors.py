@@ -1,5 +1,7 @@
 """Word vectors in word2vec's binary or text format, and the words nearest to a word."""
 
+import codecs
+import io
 import json
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from zoo.errors import ZooError
+from zoo.files import detect_encoding, read_text
 
 Neighbours = list[tuple[str, float]]
 """Words with their similarity, the nearest first: that is the word itself."""
@@ -34,16 +37,22 @@ def nearest_words(source: str, seeds: Sequence[str], count: int) -> list[Neighbo
 def read_vectors(path: Path) -> tuple[list[str], np.ndarray]:
     """The words, and their vectors ``[words, size]``."""
     try:
-        header, _, body = path.read_bytes().partition(b"\n")
+        data = path.read_bytes()
     except OSError as error:
         raise ZooError(f"cannot read the word vectors {path}: {error.strerror}") from None
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # an editor saved it again
+        data = read_text(path).encode()
+    header, _, body = data.lstrip().partition(b"\n")
     try:
         count, size = map(int, header.split())
-        first_row = body[: body.find(b"\n")].split()
+        first_row = next(filter(None, map(bytes.split, io.BytesIO(body))), [])
         is_text = len(first_row) == size + 1 and all(part.isascii() for part in first_row[1:])
         words, rows = _text_rows(body, size) if is_text else _binary_rows(body, count, size)
-        return [word.decode(errors="replace") for word in words], np.stack(rows).reshape(count, size)
-    except ValueError:
+        vectors = np.stack(rows).reshape(count, size)
+        # Numbers would drown the words' encoding. The original tool cuts long words in the middle of a character.
+        encoding = detect_encoding(b"\n".join(words), path) if is_text else "utf-8"
+        return [word.decode(encoding, "replace") for word in words], vectors
+    except (ValueError, OverflowError):
         raise ZooError(
             f"{path} is not a whole word2vec file: a line `words size`, then a vector for each word"
         ) from None

@@ -8,12 +8,13 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-HAN = re.compile(r"[\u3400-\u9fff]")
+from zoo.text.characters import HAN, folded
+
 WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
 TOKEN = re.compile(rf"{WORD.pattern}|\S")
 TEXTRANK_WINDOW = 5
 WIDE = r"\u2014\u2015\u2018-\u201d\u2026\u3000-\u303f\u3400-\u9fff\uff00-\uffef"
-SPACE_BESIDE_WIDE = re.compile(f"(?<=[{WIDE}]) +| +(?=[{WIDE}])")
+SPACE_BESIDE_WIDE = re.compile(f"(?<=[{WIDE}]) +|(?<! ) ++(?=[{WIDE}])")
 
 STOP_WORDS = frozenset(
     """
@@ -75,14 +76,9 @@ def letters(text: str) -> str:
 
 
 def mentions(text: str, word: str) -> bool:
-    """In any letter case or script. An English word must be whole, so that "made" does not mention "mad"."""
-    text, word = simplified(text.casefold()), simplified(word.strip().casefold())
+    """In any case, width or script. An English word must be whole, so that "made" does not mention "mad"."""
+    text, word = folded(text), folded(word)
     return word in text if HAN.search(word) else bool(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text))
-
-
-def simplified(text: str) -> str:
-    """Traditional characters as simplified ones."""
-    return _simplifier().convert(text) if HAN.search(text) else text
 
 
 def content_words(text: str) -> list[str]:
@@ -97,13 +93,6 @@ def _chinese_textrank() -> Any:
     ranker = analyse.TextRank()
     ranker.tokenizer = posseg.POSTokenizer(tokenizer)
     return ranker
-
-
-@cache
-def _simplifier() -> Any:
-    import opencc
-
-    return opencc.OpenCC("t2s")
 
 
 @cache

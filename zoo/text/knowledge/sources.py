@@ -1,6 +1,5 @@
 """The graphs and the translation table that settings know by name."""
 
-import csv
 from pathlib import Path
 
 from zoo.download import CorpusFile, github
@@ -8,7 +7,7 @@ from zoo.errors import ZooError
 from zoo.files import read_text
 from zoo.text.knowledge.graph import ConceptGraph
 from zoo.text.knowledge.paths import PathFinder
-from zoo.text.knowledge.triples import concept
+from zoo.text.knowledge.triples import concept, read_translations
 
 SAMPLE = Path(__file__).with_name("sample.tsv")
 KAG_FILES = github(
@@ -55,7 +54,7 @@ def open_knowledge(graph: str, translations: str | None) -> PathFinder:
     path = SAMPLE if graph == "sample" else GRAPHS[graph].fetch() if graph in GRAPHS else Path(graph).expanduser()
     if not path.is_file():
         raise ZooError(f"no such graph or file: {graph} (graphs: {', '.join(GRAPHS)}, sample, none)")
-    return PathFinder(ConceptGraph(path), _read_translations(translations) if translations else None)
+    return PathFinder(ConceptGraph(path), _translations(translations) if translations else None)
 
 
 def is_at_hand(graph: str, translations: str | None) -> bool:
@@ -65,16 +64,8 @@ def is_at_hand(graph: str, translations: str | None) -> bool:
     return all(file.is_at_hand for file in named) and all(Path(name).expanduser().is_file() for name in own)
 
 
-def _read_translations(source: str) -> dict[str, str]:
-    """A user's table has a word and its concept on each line."""
+def _translations(source: str) -> dict[str, str]:
     if source in TRANSLATIONS:
         words, concepts = (read_text(file.fetch(), file.encoding).split("\n") for file in TRANSLATIONS[source])
         return {concept(word): name for word, name in zip(words, concepts, strict=False)}
-    text = read_text(Path(source).expanduser())
-    table = {}
-    for line, row in enumerate(csv.reader(text.split("\n"), delimiter=max("\t,;", key=text.count)), 1):
-        if len(cells := list(filter(str.strip, row))) == 2:
-            table[concept(cells[0])] = cells[1]
-        elif cells:
-            raise ZooError(f"{source}:{line}: expected a word and its translation, with a tab or a comma between")
-    return table
+    return read_translations(Path(source).expanduser())

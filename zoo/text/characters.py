@@ -1,0 +1,59 @@
+"""Characters that look alike or do not show: zero-width ones, full-width forms and traditional Chinese."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+HAN = re.compile(r"[\u3400-\u9fff]")
+# The soft hyphen, zero-width spaces and joiners, direction marks, fillers and the byte-order mark.
+ZERO_WIDTH = re.compile(r"[\xad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u2800\u3164\ufeff]")
+# Control characters and the selectors of emoji do not show on their own either.
+VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f\ufe00-\ufe0f{ZERO_WIDTH.pattern[1:-1]}]")
+SURROGATE = re.compile(r"[\ud800-\udfff]")
+"""Half of a character, which JSON can spell and no file can hold."""
+NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+LONGEST_NAME = 100
+
+
+def is_blank(text: str) -> bool:
+    return not VISIBLE.search(text)
+
+
+def narrowed(text: str) -> str:
+    """Without zero-width characters, and with ASCII for its full-width forms."""
+    return ZERO_WIDTH.sub("", text).translate(NARROW)
+
+
+def simplified(text: str) -> str:
+    """Traditional characters as simplified ones."""
+    return _simplifier().convert(text) if HAN.search(text) else text
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ in letter case, width, script or zero-width characters. Offsets do not survive."""
+    return simplified(unicodedata.normalize("NFKC", ZERO_WIDTH.sub("", text)).casefold()).strip()
+
+
+def name_key(name: str) -> str:
+    """Equal for all spellings of a header or label, such as ``Emotion word`` and ``emotion_word``."""
+    return _name_key(name) if len(name) <= LONGEST_NAME else name
+
+
+def known_name(name: str, spellings: Mapping[str, Sequence[str]]) -> str | None:
+    """The one that ``name`` spells. Each comes with the keys of its other spellings."""
+    key = name_key(name)
+    return next((known for known, others in spellings.items() if key == name_key(known) or key in others), None)
+
+
+@lru_cache(4096)
+def _name_key(name: str) -> str:
+    return "".join(filter(str.isalnum, folded(SURROGATE.sub("", name))))
+
+
+@cache
+def _simplifier() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
