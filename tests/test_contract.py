@@ -56,7 +56,7 @@ def train(network, records, steps, enough=None):
     examples = network.features(records)
     if not network.is_trainable:
         return examples
-    optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=4e-3)
+    optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=2e-3)
     network.eval()
     for step in range(steps):
         if enough and step % 20 == 19 and headline(network, records, examples) >= enough:

@@ -1,61 +1,40 @@
 """Running a transformer on packed tokens, with no padding and no mask.
 
 Tokens of all texts lie end to end: ids are ``[tokens]``, states ``[tokens, size]``, and ``lengths`` says where each
-text ends. Neighbours of equal length attend in one call, so texts sorted by length run fastest.
+text ends.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from zoo.encoders.fused import FusedLayer, can_fuse
+from zoo.encoders.packed import PackedAttention
+from zoo.encoders.tuning import adapter_scale
 from zoo.errors import ZooError
 
 BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
 TOKEN_MULTIPLE = 64
 
 
-def equal_runs(packed: Tensor, lengths: Sequence[int]) -> Iterator[Tensor]:
-    """Views ``[texts, length, ...]``, one for each run of texts of equal length."""
-    runs = [(length, len(list(run))) for length, run in groupby(lengths)]
-    for part, (length, texts) in zip(packed.split([length * texts for length, texts in runs]), runs, strict=True):
-        yield part.unflatten(0, (texts, length))
+class Layer:
+    """A ``transformers`` layer in two halves, around an attention of ours."""
 
+    def __init__(self, layer: Any) -> None:
+        self.layer = layer
 
-Attention = Callable[[list[Tensor]], Tensor]
-"""From queries, keys and values ``[tokens, heads, size / heads]`` to contexts ``[tokens, size]``."""
+    def project(self, states: Tensor) -> Tensor:
+        """Queries, keys and values side by side: ``[tokens, 3 * size]``."""
+        own = self.layer.attention.self
+        return torch.cat([own.query(states), own.key(states), own.value(states)], dim=1)
 
-
-def _attention_by_runs(lengths: Sequence[int]) -> Attention:
-    def attend(projections: list[Tensor]) -> Tensor:
-        # On a CPU, attention's backward pass is several times slower in bfloat16.
-        dtype = torch.float32 if torch.is_grad_enabled() else projections[0].dtype
-        runs = (equal_runs(projection.to(dtype), lengths) for projection in projections)
-        with torch.autocast("cpu", enabled=False):
-            contexts = [
-                F.scaled_dot_product_attention(*(part.transpose(1, 2) for part in run)).transpose(1, 2).flatten(0, 1)
-                for run in zip(*runs, strict=True)
-            ]
-        return torch.cat(contexts).flatten(1)
-
-    return attend
-
-
-def _padded_attention(lengths: Sequence[int], device: torch.device) -> Attention:
-    """On a GPU, a call costs more than padding does."""
-    real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
-    slots, mask = real.flatten().nonzero()[:, 0].to(device), real[:, None, None].to(device)
-
-    def attend(projections: list[Tensor]) -> Tensor:
-        padded = (part.new_zeros(real.numel(), *part.shape[1:]).index_copy(0, slots, part) for part in projections)
-        queries, keys, values = (part.unflatten(0, real.shape).transpose(1, 2) for part in padded)
-        contexts = F.scaled_dot_product_attention(queries, keys, values, mask)
-        return contexts.transpose(1, 2).flatten(0, 1).flatten(1).index_select(0, slots)
-
-    return attend
+    def finish(self, context: Tensor, states: Tensor) -> Tensor:
+        states = self.layer.attention.output(context, states)
+        return self.layer.output(self.layer.intermediate(states), states)
 
 
 class BertBackbone(nn.Module):
@@ -70,6 +49,9 @@ class BertBackbone(nn.Module):
         self.heads = model.config.num_attention_heads
         self.first_position = 0 if model.config.model_type == "bert" else model.config.pad_token_id + 1
         self.separator = separator if model.config.type_vocab_size > 1 else -1
+        self.has_gelu = model.config.hidden_act == "gelu"
+        self._fused: dict[tuple[int, torch.dtype, float], FusedLayer] = {}
+        self.register_load_state_dict_post_hook(BertBackbone._forget_fused)
 
     @property
     def words(self) -> nn.Embedding:
@@ -90,28 +72,45 @@ class BertBackbone(nn.Module):
         )[0]
 
     def forward(
-        self, inputs: Tensor, lengths: Sequence[int], start: int, stop: int, keep: Tensor | None = None
+        self, inputs: Tensor, lengths: Sequence[int], layers: range, dtype: torch.dtype, keep: Tensor | None = None
     ) -> Tensor:
-        """Run layers ``start`` to ``stop`` on ids or states. With ``keep``, finish those tokens only."""
+        """Run these layers on ids or states. With ``keep``, finish those tokens only."""
         states = inputs if inputs.is_floating_point() else self.embed(inputs, lengths)
-        if start == stop:
+        if not layers:
             return states if keep is None else states[keep]
         tokens = len(states)
         # A blank text rounds the count up: CPU kernels are compiled and kept per shape, at a cost of gigabytes.
         if filler := -tokens % TOKEN_MULTIPLE:
             states, lengths = F.pad(states, (0, 0, 0, filler)), [*lengths, filler]
-        attend = _attention_by_runs(lengths) if states.is_cpu else _padded_attention(lengths, states.device)
-        for index in range(start, stop):
-            layer = self.layers[index]
-            own = layer.attention.self
-            context = attend(
-                [project(states).unflatten(1, (self.heads, -1)) for project in (own.query, own.key, own.value)]
-            )
-            if keep is not None and index == stop - 1:
+        attend = PackedAttention(lengths, self.heads, states.device)
+        for index in layers:
+            layer = self._layer(index, dtype if states.is_cpu else None)
+            states = states.to(dtype if isinstance(layer, FusedLayer) else torch.float32)
+            context = attend(layer.project(states))
+            if keep is not None and index == layers[-1]:
                 context, states = context[keep], states[keep]
-            states = layer.attention.output(context, states)
-            states = layer.output(layer.intermediate(states), states)
+            states = layer.finish(context, states)
         return states[:tokens] if keep is None else states
+
+    def train(self, mode: bool = True) -> Self:
+        self._forget_fused()
+        return super().train(mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_fused": {}}  # their weights cannot be copied
+
+    def _layer(self, index: int, cpu_dtype: torch.dtype | None) -> Layer | FusedLayer:
+        layer = self.layers[index]
+        if torch.is_grad_enabled() or layer.training or not (cpu_dtype and self.has_gelu and can_fuse(cpu_dtype)):
+            self._forget_fused()
+            return Layer(layer)
+        if (key := (index, cpu_dtype, adapter_scale(layer))) not in self._fused:
+            self._fused[key] = FusedLayer(layer, cpu_dtype)
+        return self._fused[key]
+
+    def _forget_fused(self, *_: Any) -> None:
+        """Fused layers are snapshots, so they go whenever weights may change."""
+        self._fused.clear()
 
 
 class AnyBackbone(nn.Module):
@@ -144,8 +143,11 @@ class AnyBackbone(nn.Module):
         raise ZooError(f"{self.model.config.model_type} has no separate layers to choose from; use all of them")
 
     def forward(
-        self, inputs: Tensor, lengths: Sequence[int], start: int, stop: int, keep: Tensor | None = None
+        self, inputs: Tensor, lengths: Sequence[int], layers: range, dtype: torch.dtype, keep: Tensor | None = None
     ) -> Tensor:
-        outputs = (self.model(input_ids=ids, output_hidden_states=True) for ids in equal_runs(inputs, lengths))
+        if not any(weight.requires_grad for weight in self.parameters()):
+            self.to(dtype)  # once, where autocast would convert every weight for every run
+        runs = (torch.stack(list(run)) for _, run in groupby(inputs.split(list(lengths)), key=len))
+        outputs = (self.model(input_ids=ids, output_hidden_states=True) for ids in runs)
         states = torch.cat([output.hidden_states[self.depth].flatten(0, 1) for output in outputs])
         return states if keep is None else states[keep]

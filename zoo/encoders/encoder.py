@@ -77,6 +77,10 @@ class Encoder(nn.Module):
 
     def _finish(self) -> None:
         self.cache: FeatureCache | None = None
+        self.latest: dict[str, dict[bytes, Tensor]] = {}
+        """By shelf, what ``prepare`` last gave."""
+        self.borrowed: dict[str, dict[bytes, Tensor]] = {}
+        """Another encoder's ``latest``, so that two networks over the same layers encode a text once."""
         self.register_state_dict_post_hook(_drop_frozen)
         self.register_load_state_dict_pre_hook(_supply_frozen)
         self.train()
@@ -156,10 +160,12 @@ class Encoder(nn.Module):
             return list(ids)
         keys = [key_of(text) for text in ids]
         shelf = f"{self.settings.revision}-layer{self.frozen_depth}-{str(self.dtype).removeprefix('torch.')}"
-        states = self.cache.find(shelf, set(keys)) if self.cache else {}
+        self.latest.clear()
+        states = self.cache.find(shelf, set(keys)) if self.cache else dict(self.borrowed.get(shelf, {}))
         missing = {key: text for key, text in zip(keys, ids, strict=True) if key not in states}
         for shard in self._encode_frozen(sorted(missing.items(), key=lambda item: len(item[1]))):
             states |= self.cache.add(shelf, shard) if self.cache else shard
+        self.latest[shelf] = states
         return [states[key] for key in keys]
 
     def forward(
@@ -176,8 +182,7 @@ class Encoder(nn.Module):
         with self.autocast():
             if replaced:
                 inputs = self.backbone.embed(inputs, lengths, replaced)
-            inputs = inputs.float() if inputs.is_floating_point() else inputs
-            return self.backbone(inputs, lengths, self.frozen_depth, self.depth, keep).float()
+            return self.backbone(inputs, lengths, range(self.frozen_depth, self.depth), self.dtype, keep).float()
 
     def fixed_states(self, prepared: Sequence[Tensor]) -> Tensor:
         """``[tokens, size]`` on the CPU, from the highest layer that training cannot change."""
@@ -196,10 +201,6 @@ class Encoder(nn.Module):
         """States by key, a shard at a time, so that a kill loses little."""
         if not texts:
             return
-        frozen = (
-            [self.backbone] if self.is_frozen else [self.backbone.embeddings, self.backbone.layers[: self.frozen_depth]]
-        )
-        nn.ModuleList(frozen).to(self.dtype)
         total, started = sum(len(ids) for _, ids in texts), time.monotonic()
         budget = CPU_BATCH_TOKENS if self.device.type == "cpu" else GPU_BATCH_TOKENS
         with progress("Encoding", total) as advance:
@@ -216,7 +217,8 @@ class Encoder(nn.Module):
     @torch.no_grad()
     def _run_frozen(self, ids: Sequence[Tensor]) -> Sequence[Tensor]:
         lengths = [len(text) for text in ids]
-        states = self.backbone(torch.cat(list(ids)).to(self.device), lengths, 0, self.frozen_depth)
+        with self.autocast():
+            states = self.backbone(torch.cat(list(ids)).to(self.device), lengths, range(self.frozen_depth), self.dtype)
         # Rounded with or without a cache, so that the cache changes no answer.
         return states.to("cpu", torch.float16).split(lengths)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from torch import nn
+from torch import Tensor, nn
 
 from zoo.encoders.settings import EncoderSettings
 from zoo.errors import ZooError
@@ -38,6 +38,16 @@ def adapters_at(strength: float, encoder: nn.Module) -> Iterator[None]:
     finally:
         for module in adapted:
             module.set_scale("default", 1)
+
+
+def adapter_scale(layer: Any) -> float:
+    """Of a BERT layer's adapters; 0 if it has none."""
+    return getattr(layer.output.dense, "scaling", {}).get("default", 0.0)
+
+
+def merged_weight(linear: Any) -> Tensor:
+    """A linear layer's weight with what its adapter adds, if it has one."""
+    return linear.weight + linear.get_delta_weight("default") if hasattr(linear, "lora_A") else linear.weight
 
 
 def _add_adapters(layers: nn.ModuleList, rank: int) -> None:

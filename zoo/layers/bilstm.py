@@ -27,7 +27,10 @@ class BiLSTM(nn.Module):
             mask = length_mask(lengths, inputs.size(1))
             states = self(inputs[mask], lengths)
             return states.new_zeros(*mask.shape, states.size(1)).index_put((mask,), states)
-        return by_length(self._both_ways, inputs, lengths)
+        if not torch.is_grad_enabled():
+            return by_length(self._both_ways, inputs, lengths)
+        with torch.autocast("cpu", enabled=False):  # there, the backward pass is up to twice as slow in bfloat16
+            return by_length(self._both_ways, inputs.to(next(self.parameters()).dtype), lengths)
 
     def _both_ways(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         longest = int(lengths.max())

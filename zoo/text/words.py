@@ -1,5 +1,6 @@
 """Words of English and Chinese text."""
 
+import copy
 import logging
 import re
 import warnings
@@ -91,7 +92,8 @@ def _chinese_textrank() -> Any:
     from jieba import analyse, posseg
 
     ranker = analyse.TextRank()
-    ranker.tokenizer = posseg.POSTokenizer(tokenizer)
+    ranker.tokenizer = copy.copy(posseg.dt)  # a new one would read the dictionary's tags a second time
+    ranker.tokenizer.tokenizer = tokenizer
     return ranker
 
 
