@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from plain.parts import CHINESE
 from timing import precisions, print_table, python, seconds
-from workloads import WORKLOADS, Workload, with_cache
+from workloads import ON_CPU, WORKLOADS, Workload, with_cache
 
 import zoo
 from datamodules.sources import DataSettings, Splits
@@ -71,7 +71,7 @@ def setfit() -> list[list]:
     with tempfile.TemporaryDirectory() as folder:
         settings = TrainingArguments(folder, num_iterations=5, seed=0, save_strategy="no", report_to="none")
         their_training = seconds(Trainer(model, settings, shots).train)
-        flags = ["--model=p_roberta_mpot", "--data=nlpcc2016", f"--data.shots={SHOTS}", f"--out={folder}/run"]
+        flags = ["--model=p_roberta_mpot", "--data=nlpcc2016", f"--data.shots={SHOTS}", f"--out={folder}/run", ON_CPU]
         our_training = python("-m", "zoo", "fit", *flags, **with_cache(folder)).seconds
         predictor = zoo.load(f"{folder}/run", device="cpu")
     times = (

@@ -51,7 +51,7 @@ def measure(workload: Workload, source: str | Path, plain: tuple[float, float], 
     through_python(in_float32(predictor), workload.splits.train[-1:])
     wide = through_python(predictor, small) * characters(large) / characters(small)
 
-    command = ["-m", "zoo", "predict", "--run" if isinstance(source, Path) else "--model", source]
+    command = ["-m", "zoo", "predict", "--device=cpu", "--run" if isinstance(source, Path) else "--model", source]
     short, long = (python(*command, write_records(records, folder / "input.jsonl")) for records in (small, large))
     rates = [len(large) / many, len(large) / plain[0], plain[0] / many, plain[0] / wide, 1e3 * single, 1e3 * plain[1]]
     growth = [short.seconds, long.seconds, long.seconds / short.seconds, many / few]

@@ -1,16 +1,16 @@
 """Time all seven models beside plain implementations, peers and the machine's matrix-multiply rate.
 
-python benchmarks/speed.py [--parts encoder training prediction start peers] [--models NAME ...] [--folder DIR]
+python benchmarks/speed.py [--parts encoder training prediction start peers lean] [--models NAME ...] [--folder DIR]
 
 The whole takes about an hour on two cores. The machine must be idle.
 """
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
 import encoder
+import lean
 import peers
 import prediction
 import start
@@ -18,7 +18,14 @@ import training
 from timing import print_machine
 from workloads import WORKLOADS
 
-PARTS = {"encoder": encoder, "training": training, "prediction": prediction, "start": start, "peers": peers}
+PARTS = {
+    "encoder": encoder,
+    "training": training,
+    "prediction": prediction,
+    "start": start,
+    "peers": peers,
+    "lean": lean,
+}
 
 
 def main() -> None:
@@ -27,7 +34,6 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="NAME")
     parser.add_argument("--folder", type=Path, help="keep the trained runs here, so that a later call can use them")
     arguments = parser.parse_args()
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""
     print_machine()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)

@@ -25,7 +25,8 @@ def report(workloads: list[Workload], folder: Path) -> None:
         settings = describe(shipped_weights(workload.model, None)).settings["encoder"]
         bare = ["-c", BARE, pretrained.locate(settings["name"], settings["revision"])[0]]
         record = min(workload.small, key=lambda record: sum(map(len, record.texts)))
-        command = ["-m", "zoo", "predict", "--model", workload.model, write_records([record], folder / "input.jsonl")]
+        path = write_records([record], folder / "input.jsonl")
+        command = ["-m", "zoo", "predict", "--device=cpu", "--model", workload.model, path]
         ours, theirs = map(min, zip(*((python(*command), python(*bare)) for _ in range(TRIES)), strict=True))
         rows.append([workload.model, ours.seconds, theirs.seconds, ours.seconds / theirs.seconds, ours.gibibytes])
     print_table(["model", "first answer, s", "bare script, s", "ratio", "GiB"], rows)

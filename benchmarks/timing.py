@@ -6,10 +6,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
 
+from zoo.encoders.fused import FusedLinear, can_fuse
 from zoo.encoders.precision import choose_dtype
 from zoo.views.tables import Table
 
@@ -45,10 +47,13 @@ def python(*arguments: object, **environment: object) -> Cost:
     return Cost(*map(float, done.stdout.split()))
 
 
+@torch.no_grad()
 def matmul_gflops(dtype: torch.dtype) -> float:
-    """The median of 50 products of BERT's largest size, through ``torch.nn.functional.linear``."""
-    inputs, weight = torch.randn(2048, 768, dtype=dtype), torch.randn(3072, 768, dtype=dtype)
-    taken = statistics.median(seconds(lambda: torch.nn.functional.linear(inputs, weight)) for _ in range(50))
+    """The median of 30 products of BERT's largest size, through torch's usual kernel or ours, whichever is faster."""
+    inputs, linear = torch.randn(2048, 768, dtype=dtype), torch.nn.Linear(768, 3072, dtype=dtype)
+    kernels = [partial(torch.nn.functional.linear, weight=linear.weight)]
+    kernels += [FusedLinear(dtype, linear)] if can_fuse(dtype) else []
+    taken = min(statistics.median(seconds(partial(kernel, inputs)) for _ in range(30)) for kernel in kernels)
     return 2 * 2048 * 768 * 3072 / taken / 1e9
 
 

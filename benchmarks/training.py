@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from plain import PLAIN
 from timing import Cost, print_table, python, seconds
-from workloads import Workload, typical, with_cache
+from workloads import ON_CPU, Workload, typical, with_cache
 
 PLAIN_STEPS, LEAST_RECORDS = 2, 4
 
@@ -20,7 +20,7 @@ PLAIN_STEPS, LEAST_RECORDS = 2, 4
 def fit(workload: Workload, data: str, run: Path, cache: Path) -> Cost:
     for folder in (run, cache):
         shutil.rmtree(folder, ignore_errors=True)
-    flags = ["--model", workload.model, "--data", data, *workload.flags, "--out", run]
+    flags = ["--model", workload.model, "--data", data, *workload.flags, "--out", run, ON_CPU]
     return python("-m", "zoo", "fit", *flags, **with_cache(cache))
 
 
@@ -56,7 +56,7 @@ def rows(workloads: list[Workload], folder: Path) -> Iterator[list]:
         with (run / "history.csv").open() as file:
             epochs = [float(row["seconds"]) for row in csv.DictReader(file)]
         epoch, (plain_epoch, plain_run) = statistics.median(epochs), plain_seconds(workload, len(epochs))
-        python("-m", "zoo", "test", "--run", run, **with_cache(cache))
+        python("-m", "zoo", "test", "--run", run, ON_CPU, **with_cache(cache))
         score = 100 * json.loads((run / "test_metrics.json").read_text("utf-8"))["metrics"][headline]
         yield [
             *(workload.model, len(epochs), f"{score:.2f}", cold.seconds, plain_run, plain_run / cold.seconds),

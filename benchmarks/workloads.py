@@ -12,6 +12,8 @@ from zoo.cli.settings import layered_config, resolve, splits_of
 from zoo.files import cache_folder
 from zoo.records import Record
 
+ON_CPU = "--trainer.accelerator=cpu"
+
 
 @dataclass
 class Workload:

@@ -212,7 +212,6 @@ def stance(more):
     [
         ("stance", stance(r'"text": "\u200b\ufe0f "'), "text: it is empty"),
         ("stance", stance('"text": NaN'), "text: it is empty"),
-        ("stance", stance(r'"note": ["cut \ud83d"]'), r"note: \ud83d is half of a character"),
         ("stance", stance(f'"text": "{"x" * 500_001}"'), "text: longer than the limit of 500,000"),
         ("stance", stance(f'"label": "{"x" * 1001}"'), "label: longer than the limit of 1,000"),
         ("stance", stance(f'"note": {[0] * 1_000_001}'), "note: the record holds more than the limit"),

@@ -1,3 +1,4 @@
+import copy
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -5,11 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 import transformers
+from hypothesis import given
+from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from zoo.encoders import Encoder, EncoderSettings, FeatureCache
 from zoo.encoders.batching import by_budget
+from zoo.encoders.packed import PackedAttention
 from zoo.encoders.precision import choose_dtype
+from zoo.encoders.tuning import adapters_at
 from zoo.errors import ZooError
 
 TEXTS = ["the paper is clear", "no", "we thank the reviewer for the question", "the model is small"]
@@ -52,6 +57,49 @@ def test_states_match_transformers_and_only_tuned_weights_are_kept(any_encoder, 
         assert all(encoder.get_parameter(name).grad is not None for name in trainable)
         with pytest.raises(RuntimeError, match="Missing key"):
             encoder.load_state_dict({}, strict=True)
+
+
+@given(st.lists(st.integers(1, 20) | st.just(400), min_size=1, max_size=6), st.sampled_from(["float32", "bfloat16"]))
+def test_packed_attention_matches_each_text_alone(lengths, precision):
+    projections = torch.randn(sum(lengths), 3 * 8).to(getattr(torch, precision))
+    expected = []
+    for text in projections.float().split(lengths):
+        queries, keys, values = text.view(-1, 3, 2, 4).permute(1, 2, 0, 3)
+        expected.append(((queries @ keys.mT / 2).softmax(2) @ values).transpose(0, 1).flatten(1))
+    contexts = PackedAttention(lengths, 2, projections.device)(projections)
+    assert_close(contexts.float(), torch.cat(expected), rtol=0, atol=1e-5 if precision == "float32" else 0.1)
+
+
+@pytest.mark.parametrize("tune", ["top", "lora", "all"])
+def test_fused_layers_follow_every_change_of_the_weights(tiny_bert, tune):
+    encoder = make(tiny_bert, tune=tune).eval()
+    fused, before = torch.no_grad()(encode), copy.deepcopy(encoder.state_dict())
+    untrained = fused(encoder)
+    encode(encoder)[:, 0].sum().backward()
+    torch.optim.Adam(encoder.parameters(), lr=0.01).step()
+    trained = fused(encoder)
+    assert not torch.allclose(trained, untrained, atol=0.01)
+    assert_close(fused(copy.deepcopy(encoder)), trained)
+    if tune == "lora":
+        with adapters_at(0, encoder):
+            assert_close(fused(encoder), untrained)
+    assert_close(trained, encode(encoder), atol=1e-4, rtol=0)
+    fused(encoder)
+    encoder.load_state_dict(before)
+    assert_close(fused(encoder), untrained)
+
+
+def test_states_that_half_precision_cannot_hold_are_refused(tiny_bert):
+    encoder = make(tiny_bert)
+    encoder.backbone.layers[-1].output.LayerNorm.weight *= 1e6
+    with pytest.raises(ZooError, match="too large"):
+        encode(encoder)
+
+
+def test_a_config_cannot_choose_a_kernel(tiny_bert, tmp_path):
+    config = shutil.copytree(tiny_bert, tmp_path / "copy") / "config.json"
+    config.write_text(config.read_text().replace("{", '{"attn_implementation": "no_such_kernel",', 1))
+    assert torch.equal(encode(make(config.parent)), encode(make(tiny_bert)))
 
 
 def test_dropout_acts_in_tuned_layers_only(tiny_bert):

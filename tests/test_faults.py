@@ -16,6 +16,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+import zoo as package
 from datamodules.samples import SAMPLES
 from zoo import memo
 from zoo.cli.main import run
@@ -306,6 +307,8 @@ def test_nan_in_scores_gives_no_answer(zoo, command):
     save_file({name: tensor + 1e30 if "lora" in name else tensor.clone() for name, tensor in state.items()}, WEIGHTS)
     result = zoo(*command, status=2)
     assert "NaN" in last_line(result) and not result.out
+    with pytest.raises(package.ZooError, match="NaN"):
+        package.load("run").predict({"target": "远程办公", "text": "很好。"})
 
 
 @pytest.mark.parametrize("command", [PREDICT, (*PREDICT, "--format=text"), ("test", "--run=run", "--output=o.jsonl")])

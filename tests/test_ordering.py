@@ -26,6 +26,12 @@ def test_the_table_of_all_pairs_equals_asking_for_each(companions):
         assert [table[pair].item() for pair in pairs] == pytest.approx(expected, abs=2e-4)
 
 
+def test_a_companion_borrows_the_states_of_its_host(companions):
+    bsai = package.load(companions / "bsai")
+    bsai.network.companion("tagger").encoder.backbone.forward = None
+    assert "label" in bsai.predict({"a": "坚持才能成功。", "b": "他苦练十年，终于夺冠。"})
+
+
 def test_bsai_trains_on_a_last_batch_of_one_and_says_when_it_shortens(zoo, small):
     zoo("fit", "--model=bsai", "--out=run", "--data.shots=5", "--data.batch_size=4", *small("bsai"))
     answers = package.load("run").predict([{"a": TEXTS[0][0] * repeats, "b": TEXTS[0][1]} for repeats in (1, 60)])

@@ -71,6 +71,16 @@ def test_three_thousand_edus(parser):
     assert len(parser.predict({"edus": ["好的，", "走。"] * 1500})["nodes"]) == 2999
 
 
+def test_a_long_list_is_not_peeled_one_by_one(small, monkeypatch):
+    config = resolve(layered_config("discourse_parser", "plus", []), small("discourse_parser", "plus"))
+    network, records = start_network(config["model"], TREES, seed=0)[0].eval(), [DiscourseTree(edus=["好。"] * 200)]
+    network.split.weight.data.zero_()  # every cut ties, and the first wins
+    monkeypatch.setattr("zoo.models.discourse_parser.plus.WIDEST", 16)
+    nodes = network.answer(records, network.features(records))[0].nodes
+    assert len(nodes) == 199
+    assert all(node.split - node.start > 4 for node in nodes if node.end - node.start > 16)
+
+
 def test_the_oracle_rebuilds_the_gold_tree(small):
     config = resolve(layered_config("discourse_parser", "default", []), small("discourse_parser"))
     network, _ = start_network(config["model"], TREES, seed=0)

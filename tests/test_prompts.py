@@ -177,3 +177,10 @@ def test_n_grams_speak_only_for_targets_that_they_were_fitted_on():
     model.fit([*records, RECORD], torch.cat([classes, classes[:1]]))
     assert torch.equal(model(records).argmax(1), classes)
     assert not model([RECORD]).any()
+
+
+def test_loading_a_zero_shot_model_leaves_the_random_generator_alone(tiny_bert):
+    torch.manual_seed(7)
+    seeded = torch.random.get_rng_state()
+    package.load("p_roberta_mpot", "zero_shot", encoder={"name": str(tiny_bert)})
+    assert torch.equal(torch.random.get_rng_state(), seeded)

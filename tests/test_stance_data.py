@@ -13,6 +13,7 @@ from torchmetrics.functional.classification import multiclass_f1_score
 
 from datamodules.formats import read_records
 from datamodules.sources import DataSettings, Splits
+from zoo.errors import ZooError
 from zoo.metrics.stance import StanceScorer
 from zoo.records.stance import STANCES, Stance
 from zoo.tasks import STANCE
@@ -184,3 +185,10 @@ def test_score_refuses_what_it_would_get_wrong(zoo, gold, predicted, message):
     for name, row in (("gold", gold), ("ours", predicted)):
         Path(f"{name}.csv").write_text(f"target,text,label\n{row}")
     assert message in zoo("score", "--task=stance", "gold.csv", "ours.csv", status=2).err
+
+
+def test_half_an_emoji_is_replaced_in_a_file_and_refused_in_python(tmp_path):
+    (path := tmp_path / "cut.jsonl").write_text(r'{"target": "\ud83d\ude00", "text": "cut \ud83d"}')
+    assert [record.to_dict() for record in read_records(path, STANCE)] == [{"target": "😀", "text": "cut \ufffd"}]
+    with pytest.raises(ZooError, match="half of a character"):
+        STANCE.record.parse({"target": "t", "text": "cut \ud83d"}, "record 0")

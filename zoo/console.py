@@ -9,6 +9,8 @@ from contextvars import ContextVar
 from rich.console import Console
 from rich.progress import Progress
 
+from zoo.text.characters import printable
+
 # The notes given so far, while repeats are left out.
 _said: ContextVar[set[str]] = ContextVar("said")
 
@@ -23,7 +25,7 @@ def note(message: str) -> None:
     said = _said.get(set())
     if is_first_process() and message not in said:
         said.add(message)
-        print(message, file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""As in the paper: every layer tuned, and sentences padded to 100. Role features are zeros."""
+"""Every layer is tuned, as in the paper, and sentences are padded to its length of 100. Role features are zeros."""
 
 import torch
 from torch import nn
@@ -9,7 +9,8 @@ from plain.parts import Bert, BiLstm, Plain, any_class_loss, attend, mean_and_ma
 class PlainBsai(Plain):
     def __init__(self):
         super().__init__()
-        self.bert, self.context, self.composition = Bert(tuned=True), BiLstm(768 + 50, 600), BiLstm(4 * 600, 600)
+        self.bert = Bert(tuned=True, padding="max_length")
+        self.context, self.composition = BiLstm(768 + 50, 600), BiLstm(4 * 600, 600)
         self.mlp = nn.Sequential(nn.Linear(4 * 600, 300), nn.ELU(), nn.Linear(300, 50), nn.ELU(), nn.Linear(50, 3))
 
     def forward(self, pairs):
@@ -21,7 +22,7 @@ class PlainBsai(Plain):
         return self.mlp(torch.cat(pooled, dim=1))
 
     def read(self, sentences):
-        tokens, mask = self.bert(sentences, 100, "max_length")
+        tokens, mask = self.bert(sentences, 100)
         return self.context(nn.functional.pad(tokens, (0, 50)), mask), mask
 
     def loss(self, records):

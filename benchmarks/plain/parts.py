@@ -23,18 +23,26 @@ class Plain(nn.Module):
 
 
 class Bert(nn.Module):
-    def __init__(self, name=CHINESE, tuned=False, masked_lm=False):
+    def __init__(self, name=CHINESE, tuned=False, masked_lm=False, padding="longest"):
         super().__init__()
         self.tokenizer, self.model = pretrained.load(pretrained.locate(name, None)[0], masked_lm)
         self.requires_grad_(tuned)
-        self.tuned = tuned
+        self.tuned, self.padding = tuned, padding
+
+    def take_recipe(self, settings):
+        """Read and tune only the layers that these encoder settings do, and pad to the longest text of a batch."""
+        layers = self.model.base_model.encoder.layer = self.model.base_model.encoder.layer[: settings["layer"]]
+        self.tuned, self.padding = settings["tune"] == "top", "longest"
+        self.requires_grad_(False)
+        layers[-settings["top_layers"] :].requires_grad_(self.tuned)
 
     def train(self, mode=True):
         return super().train(mode and self.tuned)
 
-    def forward(self, texts, max_length=512, padding="longest"):
+    def forward(self, texts, max_length=512):
         """States or logits ``[texts, length, size]``, and the mask of real tokens."""
-        inputs = self.tokenizer(texts, padding=padding, truncation=True, max_length=max_length, return_tensors="pt")
+        options = {"padding": self.padding, "truncation": True, "max_length": max_length}
+        inputs = self.tokenizer(texts, return_tensors="pt", **options)
         return self.model(**inputs)[0], inputs["attention_mask"].bool()
 
     def units(self, texts):

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import ftfy.fixes
+
 from zoo.errors import ZooError
 from zoo.records.limits import MAX_DEPTH, MAX_RECORD
 from zoo.text.characters import ZERO_WIDTH
 
 DECODER = json.JSONDecoder(strict=False)
 OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
+ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 GAP = re.compile(rf"(?:[\s,]|{ZERO_WIDTH.pattern})*+")
 
 
@@ -32,6 +35,8 @@ def read_objects(text: str, path: Path, first_line: int = 1) -> Iterator[tuple[i
             window_start, window = position, text[position : position + 2 * MAX_RECORD]
         try:
             value, length = DECODER.raw_decode(window, position - window_start)
+            if ESCAPED_SURROGATE.search(window, position - window_start, length):  # a post may be cut inside an emoji
+                value = json.loads(ftfy.fixes.fix_surrogates(json.dumps(value, ensure_ascii=False)))
         except json.JSONDecodeError as error:
             raise ZooError(f"{path}:{line}: {_problem(error, text, position, window_start, line)}") from None
         except RecursionError:

@@ -10,6 +10,7 @@ from importlib import import_module
 from zoo.cli.arguments import build_parser
 from zoo.errors import ZooError
 from zoo.faults import Terminated, writing
+from zoo.text.characters import printable
 
 # These take any --model.x, --data.x or --trainer.x, which are checked later against the real classes.
 OPEN_COMMANDS = ("fit", "test", "predict", "sweep")
@@ -52,7 +53,7 @@ def _report(error: BaseException) -> int:
         "stopped" if is_stop else " ".join(map(str.strip, str(error).splitlines())),
         *getattr(error, "__notes__", []),
     ]
-    print(f"zoo: {'; '.join(parts)}", file=sys.stderr)
+    print(printable(f"zoo: {'; '.join(parts)}"), file=sys.stderr)
     return 143 if isinstance(error, Terminated) else 130 if is_stop else 2
 
 

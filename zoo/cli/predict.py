@@ -18,7 +18,6 @@ from zoo.errors import ZooError
 from zoo.files import read_text
 from zoo.records import Record
 from zoo.runs.predictor import CHUNK_RECORDS, Predictor
-from zoo.runs.report import require_numbers
 from zoo.runs.shipped import SHIPPED
 from zoo.tasks import Task
 
@@ -97,7 +96,6 @@ def _tallied(answers: Iterable[Record], tally: Counter[str]) -> Iterator[Record]
     for number, answer in enumerate(answers, 1):
         if reason := getattr(answer, "unanswered", None):
             _fail(f"{answer.origin}: {reason}", tally)
-        require_numbers(answer)
         tally.update(answered=int(not reason), shortened=int(hasattr(answer, "shortened")))
         if number % NOTE_EVERY == 0:
             note(f"{number:,} records so far.")

@@ -145,8 +145,8 @@ class AnyBackbone(nn.Module):
     def forward(
         self, inputs: Tensor, lengths: Sequence[int], layers: range, dtype: torch.dtype, keep: Tensor | None = None
     ) -> Tensor:
-        if not any(weight.requires_grad for weight in self.parameters()):
-            self.to(dtype)  # once, where autocast would convert every weight for every run
+        if not any(weight.requires_grad for weight in self.parameters()):  # autocast would convert them for every run
+            nn.ModuleList(module for module in self.modules() if isinstance(module, nn.Linear)).to(dtype)
         runs = (torch.stack(list(run)) for _, run in groupby(inputs.split(list(lengths)), key=len))
         outputs = (self.model(input_ids=ids, output_hidden_states=True) for ids in runs)
         states = torch.cat([output.hidden_states[self.depth].flatten(0, 1) for output in outputs])

@@ -18,7 +18,7 @@ from zoo.encoders.batching import by_budget
 from zoo.encoders.cache import SHARD_TOKENS, FeatureCache, key_of
 from zoo.encoders.precision import choose_dtype
 from zoo.encoders.settings import EncoderSettings
-from zoo.encoders.tuning import unfreeze
+from zoo.encoders.tuning import leave_frozen_out_of_state, unfreeze
 from zoo.encoders.word_head import WordHead
 from zoo.errors import ZooError
 from zoo.text.sentences import Span
@@ -81,8 +81,7 @@ class Encoder(nn.Module):
         """By shelf, what ``prepare`` last gave."""
         self.borrowed: dict[str, dict[bytes, Tensor]] = {}
         """Another encoder's ``latest``, so that two networks over the same layers encode a text once."""
-        self.register_state_dict_post_hook(_drop_frozen)
-        self.register_load_state_dict_pre_hook(_supply_frozen)
+        leave_frozen_out_of_state(self)
         self.train()
 
     @property
@@ -184,11 +183,10 @@ class Encoder(nn.Module):
                 inputs = self.backbone.embed(inputs, lengths, replaced)
             return self.backbone(inputs, lengths, range(self.frozen_depth, self.depth), self.dtype, keep).float()
 
-    def fixed_states(self, prepared: Sequence[Tensor]) -> Tensor:
-        """``[tokens, size]`` on the CPU, from the highest layer that training cannot change."""
+    def require_frozen_layers(self) -> None:
+        """For a network that works on what ``prepare`` gives, which must then be states and not ids."""
         if not self.frozen_depth:
             raise ZooError("this network needs frozen encoder layers; use tune: frozen, or top or lora on fewer layers")
-        return torch.cat(list(prepared)).float()
 
     def copy_to(self, folder: Path) -> None:
         pretrained.copy(self.folder, folder)
@@ -220,30 +218,12 @@ class Encoder(nn.Module):
         with self.autocast():
             states = self.backbone(torch.cat(list(ids)).to(self.device), lengths, range(self.frozen_depth), self.dtype)
         # Rounded with or without a cache, so that the cache changes no answer.
-        return states.to("cpu", torch.float16).split(lengths)
+        states = states.to("cpu", torch.float16)
+        if not all(extreme.isfinite() for extreme in states.aminmax()):
+            raise ZooError(f"{self.settings.name} gives states that are NaN or too large; try another layer or encoder")
+        return states.split(lengths)
 
     def _announce(self, tokens: int, seconds: float) -> None:
         if seconds > LONG_ENCODING_SECONDS and self.cache:
             cost = f"about {seconds / 60:.1f} min, and {2 * tokens * self.size / 1e9:.1f} GB"
             note(f"Encoding {tokens:,} tokens once: {cost} in {self.cache.folder}.")
-
-
-def _frozen_tensors(encoder: nn.Module) -> dict[str, Tensor]:
-    frozen: dict[str, Tensor] = {
-        name: weight for name, weight in encoder.named_parameters(remove_duplicate=False) if not weight.requires_grad
-    }
-    for prefix, module in encoder.named_modules():
-        for name, buffer in module.named_buffers(recurse=False):
-            if name not in module._non_persistent_buffers_set:
-                frozen[f"{prefix}.{name}"] = buffer
-    return frozen
-
-
-def _drop_frozen(encoder: nn.Module, state: dict[str, Tensor], prefix: str, _: Any) -> None:
-    for name in _frozen_tensors(encoder):
-        del state[prefix + name]
-
-
-def _supply_frozen(encoder: nn.Module, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
-    """Fill in what ``_drop_frozen`` left out, so that loading can stay strict about the rest."""
-    state.update({prefix + name: tensor for name, tensor in _frozen_tensors(encoder).items()})

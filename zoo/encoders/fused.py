@@ -4,6 +4,8 @@ Weights are laid out for the kernel once, adapters are merged into them, and bia
 the matrix product. Compiling would give the same, after a wait that is longer than most jobs.
 """
 
+from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -15,8 +17,15 @@ ONEDNN = torch.ops.mkldnn
 USUAL_TOKENS = 1024
 
 
+@cache
 def can_fuse(dtype: torch.dtype) -> bool:
-    return torch.backends.mkldnn.is_available() and (dtype == torch.float32 or ONEDNN._is_mkldnn_bf16_supported())
+    """The kernels are for x86, not every such CPU has them in bfloat16, and torch does not promise to keep them."""
+    try:
+        probe = torch.zeros(1, 1, dtype=dtype)
+        FusedLinear(dtype, SimpleNamespace(weight=probe, bias=probe[0]))(probe, "gelu")
+    except (AttributeError, RuntimeError):
+        return False
+    return torch.backends.mkl.is_available()
 
 
 class FusedLinear:

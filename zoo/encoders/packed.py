@@ -20,7 +20,7 @@ class PackedAttention:
         starts, self.heads = counts.cumsum(0) - counts, heads
         self.groups: list[tuple[tuple[int, ...], Tensor | None]] = []
         sources, targets = [], []
-        for texts, width in _groups(lengths) if device.type == "cpu" else [(list(range(len(lengths))), max(lengths))]:
+        for texts, width in _groups(lengths, device.type == "cpu"):
             real = torch.arange(width) < counts[texts, None, None]
             tokens = starts[texts, None, None] + torch.arange(width) * real
             self.groups.append(((3, len(texts), heads, width), None if real.all() else real[:, None].to(device)))
@@ -40,13 +40,15 @@ class PackedAttention:
         return torch.cat(contexts).index_select(0, self.targets).view(len(projections), -1)
 
 
-def _groups(lengths: Sequence[int]) -> Iterator[tuple[list[int], int]]:
+def _groups(lengths: Sequence[int], on_cpu: bool) -> Iterator[tuple[list[int], int]]:
     """The texts of each group, and the length that they are padded to."""
     by_width: dict[int, list[int]] = {}
     for text, length in enumerate(lengths):
-        by_width.setdefault(length + -length % WIDTH_MULTIPLE, []).append(text)
+        # On a GPU, a call costs more than padding does.
+        width = length + -length % WIDTH_MULTIPLE if on_cpu else max(2 ** (length - 1).bit_length(), 64)
+        by_width.setdefault(width, []).append(text)
     for width, texts in by_width.items():
-        size = max(GROUP_CELLS // width**2, 1)
+        size = max(GROUP_CELLS // width**2, 1) if on_cpu else len(texts)
         yield from ((texts[start : start + size], width) for start in range(0, len(texts), size))
 
 

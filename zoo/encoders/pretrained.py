@@ -52,8 +52,9 @@ def load(folder: Path, masked_lm: bool = False) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        # With no attn_implementation from us, a config could name a kernel on the hub.
         model, report = loader.from_pretrained(
-            folder, dtype="float32", trust_remote_code=False, output_loading_info=True
+            folder, dtype="float32", trust_remote_code=False, output_loading_info=True, attn_implementation=None
         )
     except (OSError, ValueError) as error:
         raise ZooError(f"cannot load the encoder in {folder}: {_first_line(error)}") from None

@@ -13,7 +13,7 @@ class EncoderSettings:
     Args:
         name: A Hugging Face model name, a folder, a word2vec file, or `auto` for the BERT of the data's language.
         revision: A commit of that model. A run records the one that it used.
-        layer: Read this layer, counted from 1, and drop those above it. The default is the last; 0 is the input.
+        layer: Read this layer, counted from 1, and skip those above it in a BERT. By default the last; 0 is the input.
         tune: What training changes: nothing, the top layers, LoRA adapters on them, or everything.
         top_layers: How many layers `top` and `lora` change.
         lora_rank: The rank of the adapters.

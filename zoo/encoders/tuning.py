@@ -1,4 +1,4 @@
-"""Which of an encoder's weights training may change."""
+"""Which of an encoder's weights training may change, and which are therefore stored."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +25,11 @@ def unfreeze(backbone: Any, settings: EncoderSettings, depth: int) -> int:
     else:
         _add_adapters(top, settings.lora_rank)
     return depth - len(top) if backbone.divisible else 0
+
+
+def leave_frozen_out_of_state(encoder: nn.Module) -> None:
+    encoder.register_state_dict_post_hook(_drop_frozen)
+    encoder.register_load_state_dict_pre_hook(_supply_frozen)
 
 
 @contextmanager
@@ -56,3 +61,24 @@ def _add_adapters(layers: nn.ModuleList, rank: int) -> None:
     for layer in layers:
         linear = [name for name, module in layer.named_modules() if isinstance(module, nn.Linear)]
         peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear), layer)
+
+
+def _frozen_tensors(encoder: nn.Module) -> dict[str, Tensor]:
+    frozen: dict[str, Tensor] = {
+        name: weight for name, weight in encoder.named_parameters(remove_duplicate=False) if not weight.requires_grad
+    }
+    for prefix, module in encoder.named_modules():
+        for name, buffer in module.named_buffers(recurse=False):
+            if name not in module._non_persistent_buffers_set:
+                frozen[f"{prefix}.{name}"] = buffer
+    return frozen
+
+
+def _drop_frozen(encoder: nn.Module, state: dict[str, Tensor], prefix: str, _: Any) -> None:
+    for name in _frozen_tensors(encoder):
+        del state[prefix + name]
+
+
+def _supply_frozen(encoder: nn.Module, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Fill in what ``_drop_frozen`` left out, so that loading can stay strict about the rest."""
+    state.update({prefix + name: tensor for name, tensor in _frozen_tensors(encoder).items()})

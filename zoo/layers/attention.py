@@ -25,11 +25,8 @@ class SelfAttention(nn.Module):
         real = length_mask(lengths, int(lengths.max()))
         queries, keys, values = padded(projections, lengths).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         with torch.autocast("cpu", enabled=False):  # there, the backward pass is slower in bfloat16
-            return (
-                F.scaled_dot_product_attention(queries, keys, values, real[:, None, None])
-                .transpose(1, 2)[real]
-                .flatten(1)
-            )
+            contexts = F.scaled_dot_product_attention(queries, keys, values, real[:, None, None])
+        return contexts.transpose(1, 2)[real].flatten(1)
 
 
 class CoAttention(nn.Module):

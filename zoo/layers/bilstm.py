@@ -1,5 +1,7 @@
 """A bidirectional LSTM over sequences of different lengths."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -27,9 +29,9 @@ class BiLSTM(nn.Module):
             mask = length_mask(lengths, inputs.size(1))
             states = self(inputs[mask], lengths)
             return states.new_zeros(*mask.shape, states.size(1)).index_put((mask,), states)
-        if not torch.is_grad_enabled():
-            return by_length(self._both_ways, inputs, lengths)
-        with torch.autocast("cpu", enabled=False):  # there, the backward pass is up to twice as slow in bfloat16
+        # In bfloat16, a CPU's backward pass takes up to twice as long; a GPU would run in float16 and lose gradients.
+        may_halve = inputs.is_cpu and not torch.is_grad_enabled() and torch.cpu.get_capabilities().get("avx512_bf16")
+        with nullcontext() if may_halve else torch.autocast(inputs.device.type, enabled=False):
             return by_length(self._both_ways, inputs.to(next(self.parameters()).dtype), lengths)
 
     def _both_ways(self, inputs: Tensor, lengths: Tensor) -> Tensor:

@@ -17,6 +17,5 @@ def by_length(compute: Callable[[Tensor, Tensor], Tensor], inputs: Tensor, lengt
     order = is_long.repeat_interleave(lengths).argsort(stable=True)
     sizes = lengths[~is_long], lengths[is_long]
     parts = inputs.index_select(0, order).split([int(size.sum()) for size in sizes])
-    return torch.cat([by_length(compute, *part) for part in zip(parts, sizes, strict=True)]).index_select(
-        0, order.argsort()
-    )
+    outputs = [by_length(compute, *part) for part in zip(parts, sizes, strict=True)]
+    return torch.cat(outputs).index_select(0, order.argsort())

@@ -59,11 +59,8 @@ class GraphRecurrentNetwork(nn.Module):
         if sentence_graphs is None or entity_graphs is None:
             sentence_graphs, entity_graphs = links.new_zeros(len(sentences)), links.new_zeros(len(entities))
         graphs, labels = int(sentence_graphs.max()) + 1, self.labels(mentions[2])
-        s, e, g = (
-            torch.zeros_like(sentences),
-            torch.zeros_like(entities),
-            sentences.new_zeros(graphs, sentences.size(1)),
-        )
+        s, e = torch.zeros_like(sentences), torch.zeros_like(entities)
+        g = sentences.new_zeros(graphs, sentences.size(1))
         for _ in range(self.rounds):
             for_sentences = [self.from_sentences(s, links), self.to_sentences(e, s, mentions[[1, 0]], labels)]
             for_entities = self.to_entities(s, e, mentions[:2], labels)

@@ -61,10 +61,8 @@ class Pointer(nn.Module):
             totals, best = (totals[..., None] + steps).flatten(1).topk(min(width, steps[0].numel()))
             beams, chosen = best // length, best % length
             previous = F.one_hot(chosen, length).to(previous.dtype)
-            orders, placed = (
-                torch.cat([orders[rows, beams], chosen[..., None]], 2),
-                placed[rows, beams] | previous.bool(),
-            )
+            orders = torch.cat([orders[rows, beams], chosen[..., None]], dim=2)
+            placed = placed[rows, beams] | previous.bool()
             memory = (flat[0].view(batch, -1, size)[rows, beams], flat[1].view(batch, -1, size)[rows, beams])
         return orders, totals
 

@@ -61,9 +61,8 @@ class AttentionPooling(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         states = _packed(states, lengths)
-        mask = length_mask(lengths, int(lengths.max()))
-        scores = self.score(states).squeeze(1)
-        weights = scores.new_full(mask.shape, -torch.inf).masked_scatter(mask, scores).softmax(1)[mask]
+        scores = padded(self.score(states).squeeze(1), lengths, -torch.inf)
+        weights = scores.softmax(1)[length_mask(lengths, scores.size(1))]
         return _weighted_sum(states, lengths, weights.to(states.dtype))
 
 

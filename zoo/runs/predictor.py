@@ -1,5 +1,6 @@
 """Answers from trained weights, without Lightning."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -16,12 +17,15 @@ from zoo.runs import weights
 from zoo.runs.shipped import read_card, shipped_folders, stored_weights
 from zoo.runs.start import untrained
 from zoo.tasks.network import Network
+from zoo.text.language import Detected
 
 if TYPE_CHECKING:
     from zoo.views.html import Shown
 
 # A chunk is encoded at once, which sorts many texts by length and bounds the memory.
 CHUNK_RECORDS, CHUNK_CHARACTERS, BATCH_RECORDS = 64, 100_000, 16
+# A network changes as it answers (adapter scales, fused layers), and one call already uses every core.
+ONE_AT_A_TIME = threading.Lock()
 
 
 class Predictor:
@@ -67,11 +71,10 @@ class Predictor:
     def stream(self, records: Iterable[Record]) -> Iterator[Record]:
         """Answered records in input order. One in an unknown language says why under ``unanswered``."""
         for chunk in _chunks(records):
-            by_language: dict[str | None, list[int]] = {}
+            by_language: dict[Detected | None, list[int]] = {}
             for position, record in enumerate(chunk):
-                by_language.setdefault(record.written_in if self.network.is_foreign(record) else None, []).append(
-                    position
-                )
+                language = record.written_in if self.network.is_foreign(record) else None
+                by_language.setdefault(language, []).append(position)
             answers: dict[int, Record] = {}
             for language, positions in by_language.items():
                 answers.update(zip(positions, self._in_language(language, [chunk[i] for i in positions]), strict=True))
@@ -79,7 +82,8 @@ class Predictor:
 
     def _in_language(self, language: str | None, records: list[Record]) -> list[Record]:
         if language is None or language in self.others:
-            return answer_all(self.others[language]() if language else self.network, records)
+            with ONE_AT_A_TIME:
+                return answer_all(self.others[language]() if language else self.network, records)
         refusal = dict.fromkeys(records[0].answer_fields) | {"unanswered": self.network.foreign_message}
         return [record.answered(refusal) for record in records]
 

@@ -1,12 +1,10 @@
 """The outcome of scoring one split."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from zoo.errors import ZooError
 from zoo.faults import writing
 from zoo.files import write_json, write_text
 from zoo.metrics.scorer import Breakdowns, Scorer
@@ -44,15 +42,3 @@ class Report:
 def write_records(path: Path, records: Sequence[Record]) -> None:
     with writing(path):
         write_text(path, "".join(f"{record.to_json()}\n" for record in records))
-
-
-def require_numbers(answer: Record) -> None:
-    """A choice among scores that are NaN is arbitrary."""
-    if _holds_nan(getattr(answer, "scores", None)):
-        raise ZooError(f"{answer.origin}: the model's scores are NaN; its encoder or weights are damaged or overflow")
-
-
-def _holds_nan(scores: Any) -> bool:
-    if isinstance(scores, dict | list | tuple):
-        return any(map(_holds_nan, scores.values() if isinstance(scores, dict) else scores))
-    return isinstance(scores, float) and math.isnan(scores)

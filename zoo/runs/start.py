@@ -60,7 +60,8 @@ def _with_language(settings: Config, records: Sequence[Record]) -> Config:
 
 def untrained(model: str, preset: str, settings: Config) -> tuple[Network, Description]:
     """A network that answers from its pretrained encoder alone."""
-    network, settings = start_network(settings, [], seed=0)
+    with torch.random.fork_rng([]):  # the caller's random numbers go on as they would have
+        network, settings = start_network(settings, [], seed=0)
     if network.is_trainable:
         raise ZooError("these settings add weights that need training; train them with `zoo fit`")
     return network.eval(), Description(model, preset, "nothing", settings)

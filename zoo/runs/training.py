@@ -23,7 +23,7 @@ from zoo.records import Record
 from zoo.runs.callbacks import BestEpoch, EpochSeed, FiniteWeights, LastCheckpoint, MovingAverage
 from zoo.runs.folder import CHECKPOINT, is_finished
 from zoo.runs.progress import ProgressNotes
-from zoo.runs.report import Report, require_numbers
+from zoo.runs.report import Report
 from zoo.runs.stored import Description
 from zoo.runs.trainer import build_trainer
 from zoo.runs.weights import load_state
@@ -123,7 +123,5 @@ def evaluate(
     with _stoppable():
         (trainer.test if split == "test" else trainer.validate)(module, datamodule=data, verbose=False)
     answers = module.answers()
-    for answer in answers:
-        require_numbers(answer)
     names = description.model, description.preset, description.data
     return Report(*names, module.scores, module.metric.scorer, gold[: len(answers)], answers)

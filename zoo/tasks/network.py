@@ -14,6 +14,7 @@ from zoo.encoders import Encoder
 from zoo.errors import ZooError
 from zoo.metrics.scorer import R, Scorer
 from zoo.tasks import Task
+from zoo.tasks.answers import require_numbers
 from zoo.text.language import LANGUAGE_NAMES, Language
 
 Example = TypeVar("Example")
@@ -123,4 +124,7 @@ class Network(nn.Module, ABC, Generic[R, Example, Output]):
     def answer(self, records: Sequence[R], examples: Sequence[Example]) -> list[R]:
         """The one path from examples to answered records, for validation, testing and prediction."""
         answers = self.decode(self(examples), examples)
-        return [record.answered(answer) for record, answer in zip(records, answers, strict=True)]
+        answered = [record.answered(answer) for record, answer in zip(records, answers, strict=True)]
+        for record in answered:
+            require_numbers(record)
+        return answered

@@ -13,12 +13,18 @@ ZERO_WIDTH = re.compile(r"[\xad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u28
 VISIBLE = re.compile(rf"[^\s\x00-\x1f\x7f\ufe00-\ufe0f{ZERO_WIDTH.pattern[1:-1]}]")
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 """Half of a character, which JSON can spell and no file can hold."""
+# Control characters drive a terminal, direction overrides reorder the text after them, and no file takes a surrogate.
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 LONGEST_NAME = 100
 
 
 def is_blank(text: str) -> bool:
     return not VISIBLE.search(text)
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", "\n".join(text.splitlines()))
 
 
 def narrowed(text: str) -> str:

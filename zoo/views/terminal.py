@@ -11,10 +11,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from zoo import records
+from zoo.text.characters import printable
 from zoo.views.reading import causes, exchange, paragraph, wording
 from zoo.views.reading.extras import is_shortened, label_chances
 from zoo.views.reading.outline import Line, outline
-from zoo.views.reading.wording import percentage, phrase, printable
+from zoo.views.reading.wording import percentage, phrase
 
 BAR_WIDTH = 20
 ROLE_MARKS = {"N": ("● ", "blue"), "S": ("○ ", "dim"), "": ("", "")}

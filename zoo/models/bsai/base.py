@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from zoo.records.argument_relation import SUPPORTS, ArgumentRelation
 from zoo.tasks import ARGUMENT_RELATION
+from zoo.tasks.answers import chosen_label
 from zoo.tasks.network import Answer, Network
 
 
@@ -22,11 +23,5 @@ class SupportNetwork(Network[ArgumentRelation, Any, Tensor]):
         return F.cross_entropy(output.flatten(0, 1), labels.repeat(len(output)))
 
     def decode(self, output: Tensor, examples: Sequence[Any]) -> list[Answer]:
-        return [
-            {
-                "label": SUPPORTS[chances.index(max(chances))],
-                "scores": {label: round(chance, 4) for label, chance in zip(SUPPORTS, chances, strict=True)},
-            }
-            | ({"shortened": True} if example.shortened else {})
-            for chances, example in zip(output.softmax(2).mean(0).tolist(), examples, strict=True)
-        ]
+        rows = zip(output.softmax(2).mean(0).tolist(), examples, strict=True)
+        return [chosen_label(SUPPORTS, chances, example.shortened) for chances, example in rows]

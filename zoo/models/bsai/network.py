@@ -107,9 +107,8 @@ class Bsai(SupportNetwork):
             table = torch.zeros_like(in_one_text)
             for a, b in in_one_text.triu(1).nonzero().T.split(PAIRS_AT_ONCE, dim=1):
                 if len(a):
-                    table[a, b], table[b, a], _ = (
-                        self._compare(states, lengths, torch.stack([a, b])).softmax(2).mean(0).T
-                    )
+                    chances = self._compare(states, lengths, torch.stack([a, b])).softmax(2).mean(0)
+                    table[a, b], table[b, a], _ = chances.T
             tables += [rows.split(counts, dim=1)[i].cpu() for i, rows in enumerate(table.split(counts))]
         return tables
 
@@ -144,7 +143,6 @@ class Bsai(SupportNetwork):
             composed = self.composition(self.projections[1](enhanced), sizes.flatten()).float()
         v_a, v_b = torch.cat([pool(composed, sizes.flatten()) for pool in (mean_pool, max_pool)], dim=1).chunk(2)
         # (10) With both orders, batch norm has two rows even for a last batch of one.
-        given, reversed_ = self.mlp(
-            self.dropout(torch.cat([torch.cat([v_a, v_b], 1), torch.cat([v_b, v_a], 1)]))
-        ).chunk(2)
+        both_orders = torch.cat([torch.cat([v_a, v_b], dim=1), torch.cat([v_b, v_a], dim=1)])
+        given, reversed_ = self.mlp(self.dropout(both_orders)).chunk(2)
         return torch.stack([given, reversed_[:, MIRRORED]])

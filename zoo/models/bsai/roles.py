@@ -24,10 +24,8 @@ def roles_of(analysis: Analysis, tokens: Sequence[Span]) -> Roles:
     count = max(len(analysis.words), 1)
     richest = sorted(range(len(analysis.roles)), key=lambda row: analysis.roles[row].count(0))[:PREDICATES]
     rows = [analysis.roles[row] for row in sorted(richest)] + [[0] * count] * (PREDICATES - len(richest))
-    word_ends, token_starts = (
-        torch.tensor([end for _, end in analysis.words]),
-        torch.tensor([start for start, _ in tokens]),
-    )
+    word_ends = torch.tensor([end for _, end in analysis.words])
+    token_starts = torch.tensor([start for start, _ in tokens])
     return Roles(torch.tensor(rows).T, torch.searchsorted(word_ends, token_starts, right=True).clamp(max=count - 1))
 
 

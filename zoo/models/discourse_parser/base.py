@@ -100,9 +100,8 @@ class Parser(Network[DiscourseTree, Document, Output]):
     def loss(self, output: Output, records: Sequence[DiscourseTree]) -> Tensor:
         opens = torch.zeros_like(output.openings).index_fill(0, starts_of(output.lengths), 1)
         weights = torch.ones_like(opens).index_fill(0, starts_of(output.lengths)[starts_of(output.counts)], 0)
-        loss = F.binary_cross_entropy_with_logits(output.openings, opens, weights, reduction="sum") / len(
-            output.lengths
-        )
+        loss = F.binary_cross_entropy_with_logits(output.openings, opens, weights, reduction="sum")
+        loss = loss / len(output.lengths)
         firsts = starts_of(output.counts).tolist()
         trees = [
             [_moved(node, first) for node in record.nodes or []] for record, first in zip(records, firsts, strict=True)

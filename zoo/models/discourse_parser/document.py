@@ -11,10 +11,11 @@ from torch import Tensor
 
 from zoo.encoders import Encoder, Passage, prepare_passages
 from zoo.records import DiscourseTree
+from zoo.text.characters import is_blank
 from zoo.text.sentences import Span, lines_of
 
 ENDINGS = [re.compile(rf"[{marks}][\s\"'”’」』）)\]]*$") for marks in (".!?。！？…", ";；", ":：", ",，")]
-PARAGRAPH, SENTENCE = 0, 1
+SENTENCE = 1  # its column among the breaks, after that of a paragraph
 BREAKS = 1 + len(ENDINGS)
 CUES = 2 * BREAKS + 1
 
@@ -96,7 +97,7 @@ def cut_edus(document: Document, opens: Tensor) -> Edus:
 def _may_open(text: str, token: Span) -> bool:
     start, end = token
     around = text[start - 1 : start + 1]
-    return bool(text[start:end].strip()) and not (around.isascii() and around.isalnum())
+    return not is_blank(text[start:end]) and not (around.isascii() and around.isalnum())
 
 
 def _stripped(text: str, start: int, end: int) -> Span:

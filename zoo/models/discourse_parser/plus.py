@@ -18,6 +18,8 @@ from zoo.text.language import Language
 
 # So often, training hides the paragraphs, as users' text may have none.
 NO_PARAGRAPHS = 0.15
+# A span of more EDUs is cut in its middle half. Peeling a long list one by one would take quadratic time.
+WIDEST = 512
 
 
 class TopDownParser(Parser):
@@ -71,7 +73,8 @@ class TopDownParser(Parser):
         starts, ends, levels = starts_of(output.counts), output.counts.cumsum(0), []
         while (is_wide := ends - starts > 1).any():
             starts, ends = starts[is_wide], ends[is_wide]
-            splits = starts + 1 + self._splits(split_table, starts, ends).argmax(1)
+            margins = (ends - starts > WIDEST) * (ends - starts) // 4
+            splits = starts + 1 + margins + self._splits(split_table, starts, ends, margins).argmax(1)
             levels.append(torch.stack([starts, splits, ends], dim=1))
             starts, ends = torch.cat([starts, splits]), torch.cat([splits, ends])
         spans = torch.cat(levels)
@@ -82,12 +85,11 @@ class TopDownParser(Parser):
         edus = self.dropout(edus + self.lstm(self.dropout(edus), output.counts))
         return [vectors.table(edus, output.cues[:, :BREAKS]) for vectors in (self.for_splits, self.for_labels)]
 
-    def _splits(self, table: Table, starts: Tensor, ends: Tensor) -> Tensor:
-        """``[spans, cuts]``, padded: the logit of each cut, from the leftmost."""
-        cuts = ends - starts - 1
-        vectors = self.for_splits(
-            table, starts.repeat_interleave(cuts), span_positions(starts + 1, cuts), ends.repeat_interleave(cuts)
-        )
+    def _splits(self, table: Table, starts: Tensor, ends: Tensor, margins: Tensor | int = 0) -> Tensor:
+        """``[spans, cuts]``, padded: the logit of each cut outside the margins, from the leftmost."""
+        cuts = ends - starts - 1 - 2 * margins
+        places = span_positions(starts + 1 + margins, cuts)
+        vectors = self.for_splits(table, starts.repeat_interleave(cuts), places, ends.repeat_interleave(cuts))
         return padded(self.split(vectors).squeeze(1), cuts, -torch.inf)
 
 
@@ -95,6 +97,5 @@ def _random_spans(gold: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
     """One around each gold cut, inside its text, and reaching about as far as the node does."""
     text = torch.repeat_interleave(counts)[gold[:, 1]]
     reach = (torch.rand(2, len(gold), device=gold.device) * (gold[:, 2] - gold[:, 0] + 2)).long() + 1
-    return (gold[:, 1] - reach[0]).maximum(starts_of(counts)[text]), (gold[:, 1] + reach[1]).minimum(
-        counts.cumsum(0)[text]
-    )
+    starts, ends = gold[:, 1] - reach[0], gold[:, 1] + reach[1]
+    return starts.maximum(starts_of(counts)[text]), ends.minimum(counts.cumsum(0)[text])

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 import xxhash
@@ -28,7 +29,8 @@ class Example:
     sentences: list[str]
     passages: list[Passage]
     graph: TextGraph
-    tensors: dict[str, Tensor] = field(default_factory=dict)
+    inputs: Any = None
+    """The graph as tensors, in the form that each network wants."""
 
 
 def hashed_order(record: Ordering) -> list[int]:

@@ -1,22 +1,22 @@
 """The paper's network: a GRN over sentences, entities and arguments, under a pointer decoder."""
 
 from collections.abc import Sequence
-from itertools import permutations
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from zoo.console import note
 from zoo.encoders import EncoderSettings, read_passages
 from zoo.errors import ZooError
 from zoo.layers.grn import GraphRecurrentNetwork
 from zoo.layers.pointer import Items, Pointer
-from zoo.layers.pooling import AttentionPooling, mean_and_ends, mean_pool, padded, starts_of
+from zoo.layers.pooling import AttentionPooling, mean_and_ends, mean_pool, padded
 from zoo.models.bsai.network import Bsai
 from zoo.models.grn_ordering.base import Example, OrderingNetwork
 from zoo.models.grn_ordering.graph import LABELS, supported_claims
+from zoo.models.grn_ordering.inputs import graph_inputs, join_graphs
 from zoo.models.syntax.choice import Syntax, settle_syntax
 from zoo.records import Ordering
 from zoo.text.language import Language
@@ -92,41 +92,22 @@ class GrnOrdering(OrderingNetwork):
             for example, table in zip(examples, tables, strict=True):
                 example.graph.claims = supported_claims(table, self.threshold)
         for example in examples:
-            graph, words = example.graph, [each.ids for each in self.encoder.split(list(example.graph.entities))]
-            links = list(permutations(range(len(example.sentences)), 2)) if self.graph == "full" else graph.links
-            columns = {
-                "links": links,
-                "mentions": graph.mentions,
-                "pieces": [piece for word in words for piece in word],
-                "word_lengths": [len(word) for word in words],
-                "is_entity": [1] * len(words) + [0] * len(graph.claims),
-            }
-            example.tensors = {
-                name: torch.tensor(column, dtype=torch.long).flatten() for name, column in columns.items()
-            }
+            example.inputs = graph_inputs(self.encoder, example.graph, len(example.sentences), self.graph == "full")
         return examples
 
     def forward(self, examples: Sequence[Example]) -> Items:
-        def joined(name: str, width: int = 1) -> tuple[Tensor, Tensor]:
-            """The rows of all examples ``[rows, width]``, and how many each has."""
-            parts = [example.tensors[name].view(-1, width) for example in examples]
-            return torch.cat(parts).to(self.device), torch.tensor([len(part) for part in parts], device=self.device)
+        graph = join_graphs([example.inputs for example in examples], self.device)
+        counts, node_counts = graph.sizes.unbind(1)
 
+        # A vector for each sentence, and for each entity. An argument node has no content.
         states, lengths = read_passages(self.encoder, [passage for example in examples for passage in example.passages])
         x = self.sentence(self.dropout(torch.cat([mean_and_ends(states, lengths), self.pool(states, lengths)], dim=1)))
-        counts = torch.tensor([len(example.sentences) for example in examples], device=self.device)
+        words = self.entity(mean_pool(self.encoder.word_vectors(graph.pieces).float(), graph.word_lengths))
+        nodes = x.new_zeros(len(graph.is_entity), ENTITY_SIZE).index_put((graph.is_entity,), words)
 
-        # An argument node has no content.
-        is_entity, node_counts = joined("is_entity")
-        words = mean_pool(self.encoder.word_vectors(joined("pieces")[0][:, 0]).float(), joined("word_lengths")[0][:, 0])
-        nodes = x.new_zeros(len(is_entity), ENTITY_SIZE).index_put((is_entity[:, 0].bool(),), self.entity(words))
-
-        (links, link_counts), (mentions, mention_counts) = joined("links", 2), joined("mentions", 3)
-        shifts = torch.stack([starts_of(counts), starts_of(node_counts), torch.zeros_like(counts)], dim=1)
-        links = links + shifts[:, :1].repeat_interleave(link_counts, dim=0)
-        mentions = mentions + shifts.repeat_interleave(mention_counts, dim=0)
-        graphs = torch.repeat_interleave(counts), torch.repeat_interleave(node_counts)
-        s, g = self.grn(x, self.dropout(nodes), links.T, mentions.T, *graphs)
+        # The GRN's states are what the pointer chooses by, and its global state is where it starts.
+        text_of = torch.repeat_interleave(counts), torch.repeat_interleave(node_counts)
+        s, g = self.grn(x, self.dropout(nodes), graph.links.T, graph.mentions.T, *text_of)
         return Items(padded(x, counts), padded(self.dropout(torch.cat([x, s], dim=1)), counts), g, counts)
 
     def _support_tables(self, texts: list[list[str]]) -> list[list[list[float]]]:

@@ -8,7 +8,6 @@ from torch.nn import functional as F
 
 from zoo.encoders import EncoderSettings, read_passages
 from zoo.encoders.passages import side_by_side
-from zoo.errors import ZooError
 from zoo.layers.pair_table import PairTable
 from zoo.layers.pointer import Items, Pointer
 from zoo.layers.pooling import length_mask, mean_and_ends, mean_pool, padded
@@ -38,8 +37,7 @@ class OrderingPlus(OrderingNetwork):
         dropout: float = 0.3,
     ) -> None:
         super().__init__(encoder, language, beam)
-        if not self.encoder.frozen_depth:
-            raise ZooError("this network needs frozen encoder layers; use tune: frozen, or top or lora on fewer layers")
+        self.encoder.require_frozen_layers()
         self.sentence = nn.Sequential(nn.Dropout(dropout), nn.Linear(3 * self.encoder.size, size))
         self.attend = nn.TransformerEncoderLayer(size, 4, 2 * size, dropout, batch_first=True, norm_first=True)
         self.table = PairTable(size, size)
@@ -54,7 +52,7 @@ class OrderingPlus(OrderingNetwork):
             for entity, sentences in enumerate(example.graph.entities.values()):
                 mentions[list(sentences), entity] = 1
             shared = mentions / mentions.sum(0) @ mentions.T
-            example.tensors["overlap"] = torch.stack([shared.log1p(), shared / (0.1 + shared.diag())], dim=2)
+            example.inputs = torch.stack([shared.log1p(), shared / (0.1 + shared.diag())], dim=2)
         return examples
 
     def forward(self, examples: Sequence[Example]) -> Items:
@@ -65,9 +63,7 @@ class OrderingPlus(OrderingNetwork):
 
         are_real = real[:, :, None] & real[:, None]
         overlap = x.new_zeros(*are_real.shape, 2)
-        overlap[are_real] = torch.cat([example.tensors["overlap"].flatten(0, 1) for example in examples]).to(
-            self.device
-        )
+        overlap[are_real] = torch.cat([example.inputs.flatten(0, 1) for example in examples]).to(self.device)
         pairs = torch.cat([self.table(x, x) + self.overlap(overlap), x[:, :, None] * x[:, None]], dim=3)
         follows, before = self.evidence(pairs).unbind(3)
         return Items(x, x, mean_pool(x, counts).tanh(), counts, follows, F.logsigmoid(before - before.mT))

@@ -64,11 +64,8 @@ def encode_batch(encoder: Encoder, batch: Sequence[Passages]) -> tuple[Tensor, T
     """Token states ``[tokens, size]``, tokens per sentence ``[sentences]``, sentences per passage ``[2 * batch]``."""
     tokens = encoder([text for passages in batch for text in passages.prepared])
     token_counts = torch.cat([passages.token_counts for passages in batch]).to(tokens.device)
-    return (
-        tokens,
-        token_counts,
-        torch.tensor([size for passages in batch for size in passages.sizes], device=tokens.device),
-    )
+    lengths = torch.tensor([size for passages in batch for size in passages.sizes], device=tokens.device)
+    return tokens, token_counts, lengths
 
 
 def gold_spans(records: Sequence[ArgumentPairs]) -> list[list[Span]]:

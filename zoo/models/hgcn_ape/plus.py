@@ -75,6 +75,7 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
             raise ValueError("members must be 1 or more, and variants between 0 and 1")
         self.cell_weight, self.variants, self.threshold = cell_weight, variants, threshold
         self.encoder, self.language = Encoder(encoder), language
+        self.encoder.require_frozen_layers()
         self.readers = nn.ModuleList(
             Reader(self.encoder.size, CUES + SENTENCE_FEATURES, hidden, dropout, sentence_dropout)
             for _ in range(members)
@@ -95,7 +96,7 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         examples = []
         for passages in encode_passages(records, self.encoder, lambda sentence: sentence.text):
             m = passages.sizes[0]
-            similarity = compare(passages, self.encoder.fixed_states(passages.prepared))
+            similarity = compare(passages, torch.cat(passages.prepared).float())
             layout = torch.tensor(layout_cues(passages.sentences[:m]) + layout_cues(passages.sentences[m:]))
             examples.append(Example(passages, torch.cat([layout, similarity.of_sentences()], dim=1), similarity))
         return examples
@@ -118,11 +119,8 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
             # Half the time the matcher learns on the spans that it will meet: the tagger's own.
             review, reply = (found if torch.rand(()) < 0.5 else gold)[2 * i : 2 * i + 2]
             paired = block_means(cells[..., None], review, reply).squeeze(2)
-            loss = (
-                loss
-                + self.cell_weight * _summed_loss(cell_logits, cells)
-                + _summed_loss(self._match(output, i, review, reply), paired)
-            )
+            loss = loss + self.cell_weight * _summed_loss(cell_logits, cells)
+            loss = loss + _summed_loss(self._match(output, i, review, reply), paired)
         return loss / (members * len(records))
 
     def decode(self, output: Output, examples: Sequence[Example]) -> list[Answer]:
@@ -136,10 +134,8 @@ class HgcnApePlus(Network[ArgumentPairs, Example, Output]):
         for i, example in enumerate(examples):
             review, reply = spans[2 * i : 2 * i + 2]
             # A pair is right only if both spans are, so doubt about their boundaries counts against it.
-            scores = (
-                self._match(output, i, review, reply).sigmoid().mean(0)
-                * (exact[2 * i][:, None] * exact[2 * i + 1]).sqrt()
-            )
+            certainty = (exact[2 * i][:, None] * exact[2 * i + 1]).sqrt()
+            scores = self._match(output, i, review, reply).sigmoid().mean(0) * certainty
             answers.append(example.passages.answer(review, reply, scores >= self.threshold, scores))
         return answers
 

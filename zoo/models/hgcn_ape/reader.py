@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from zoo.layers.bilstm import BiLSTM
 from zoo.layers.pair_table import PairTable
-from zoo.layers.pooling import AttentionPooling
+from zoo.layers.pooling import AttentionPooling, starts_of
 from zoo.models.hgcn_ape.matcher import Rivals
 from zoo.models.hgcn_ape.similarity import CELL_FEATURES
 
@@ -52,7 +52,7 @@ class Reader(nn.Module):
         self, tokens: Tensor, token_counts: Tensor, lengths: Tensor, cues: Tensor, similarities: Sequence[Tensor]
     ) -> Reading:
         """The first three are those of ``encode_batch``; cues are ``[sentences, cue_size]``."""
-        first_words = tokens[token_counts.cumsum(0) - token_counts + (token_counts > 1)]
+        first_words = tokens[starts_of(token_counts) + (token_counts > 1)]
         nodes = self.text(torch.cat([self.pooling(tokens, token_counts), first_words], dim=1)) + self.cues(cues)
         nodes = self.first_norm(nodes + self.first_pass(self.dropout(nodes), lengths))
 

@@ -8,10 +8,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from zoo.errors import ZooError
+from zoo.layers.pooling import starts_of
 from zoo.metrics.stance import StanceScorer
 from zoo.models.p_roberta_mpot.template import Prompt, Template
 from zoo.records import Stance
 from zoo.tasks import STANCE
+from zoo.tasks.answers import chosen_label
 from zoo.tasks.network import Answer, Network
 from zoo.text.language import Language
 
@@ -60,15 +62,11 @@ class StanceNetwork(Network[Stance, Example, Tensor]):
         return F.cross_entropy(output, self.classes(records))
 
     def decode(self, output: Tensor, examples: Sequence[Example]) -> list[Answer]:
-        labels, answers = self.labels.labels, []
-        for chances, example in zip(output.softmax(1).tolist(), examples, strict=True):
-            scores = {label: round(chance, 4) for label, chance in zip(labels, chances, strict=True)}
-            answer: Answer = {"label": labels[chances.index(max(chances))], "scores": scores}
-            answers.append(answer | {"shortened": True} if example.prompt.shortened else answer)
-        return answers
+        rows = zip(output.softmax(1).tolist(), examples, strict=True)
+        return [chosen_label(self.labels.labels, chances, example.prompt.shortened) for chances, example in rows]
 
 
 def packed_positions(examples: Sequence[Example], positions: Sequence[Tensor]) -> Tensor:
     """Equally many positions in each prompt, as positions in all the prompts end to end."""
     lengths = torch.tensor([len(example.prepared) for example in examples])
-    return (torch.stack(list(positions)) + (lengths.cumsum(0) - lengths)[:, None]).flatten()
+    return (torch.stack(list(positions)) + starts_of(lengths)[:, None]).flatten()

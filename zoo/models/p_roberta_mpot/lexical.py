@@ -8,6 +8,7 @@ import xxhash
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from zoo.layers.pooling import starts_of
 from zoo.records import Stance
 from zoo.text.lines import clean
 
@@ -77,11 +78,8 @@ class LexicalModel(nn.Module):
     def _weighted(self, grams: Sequence[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
         """Buckets ``[grams]``, where each text starts among them, and their TF-IDF values of unit length."""
         lengths = torch.tensor([len(row) for row in grams], device=self.idf.device)
-        return (
-            torch.cat(list(grams)),
-            lengths.cumsum(0) - lengths,
-            torch.cat([F.normalize(self.idf[row], dim=0) for row in grams]),
-        )
+        values = torch.cat([F.normalize(self.idf[row], dim=0) for row in grams])
+        return torch.cat(list(grams)), starts_of(lengths), values
 
 
 def _sums(weight: Tensor, buckets: Tensor, starts: Tensor, values: Tensor) -> Tensor:

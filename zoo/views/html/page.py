@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from zoo import records
 from zoo.console import counted
+from zoo.text.characters import printable
 from zoo.views.html.lanes import lanes
 from zoo.views.reading import causes, exchange, extras, outline, paragraph, wording
 
@@ -35,7 +36,7 @@ def view_of(record: records.Record) -> str:
 
 def _printable(value: Any) -> Any:
     """Markup, which is a subclass of ``str``, has been through here already."""
-    return wording.printable(value) if type(value) is str else value
+    return printable(value) if type(value) is str else value
 
 
 TEMPLATES = Environment(

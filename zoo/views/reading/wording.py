@@ -1,20 +1,11 @@
 """Labels, figures and users' text as a reader should see them."""
 
-import re
-
 NO_ANSWER = "no answer given"
 NO_TREE = "no tree given"
 SHORTENED = "Shortened: the model read only part of this input."
 SUPPORT_WORDS = {"a_supports_b": "A supports B", "b_supports_a": "B supports A", "none": "neither supports the other"}
 ROLE_WORDS = {"N": "nucleus", "S": "satellite"}
 NUCLEARITY_WORDS = {"NS": "the first is central", "SN": "the second is central", "NN": "both are central"}
-
-# Control characters drive a terminal, direction overrides reorder the text after them, and no file takes a surrogate.
-UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    return UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", "\n".join(text.splitlines()))
 
 
 def percentage(chance: float | None) -> str:
