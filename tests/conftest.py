@@ -13,6 +13,9 @@ from hypothesis import settings
 
 from datamodules.samples import SAMPLES
 from zoo.cli.main import run
+from zoo.models.p_roberta_mpot.label_words import OUR_WORDS
+from zoo.models.p_roberta_mpot.network import BLANK_TEXT
+from zoo.models.p_roberta_mpot.template import TEMPLATES
 from zoo.presets import CONFIGS, read_preset
 from zoo.runs.build import network_class
 from zoo.text.words import token_offsets
@@ -45,9 +48,10 @@ def corpora(monkeypatch):
 def tiny_bert(tmp_path_factory):
     """The folder of a random masked language model that knows the samples' words."""
     folder = tmp_path_factory.mktemp("tiny_bert")
-    root = Path(__file__).parent.parent
-    sources = [*SAMPLES.values(), *root.glob("configs/*/*.yaml"), *root.glob("zoo/models/p_roberta_mpot/*.py")]
-    text = " ".join(path.read_text(encoding="utf-8") for path in sources).replace("\\n", " ").lower()
+    # Not from source files: any edit would then change the vocabulary's size, and with it every random weight.
+    templates = [read_preset("p_roberta_mpot", "zero_shot")["model"]["template"], TEMPLATES, OUR_WORDS, BLANK_TEXT]
+    text = " ".join([*(path.read_text(encoding="utf-8") for path in SAMPLES.values()), *map(str, templates)])
+    text = text.replace("\\n", " ").lower()
     words = set(re.findall("[a-z]+", text))
     letters = sorted(set(text + string.printable + "¶") - set(string.whitespace))
     pieces = [*letters, *(f"##{letter}" for letter in letters if letter.isascii()), *sorted(words)]

@@ -11,6 +11,7 @@ from datamodules.formats import read_records
 from datamodules.samples import sample_path
 from zoo.cli.settings import layered_config, resolve
 from zoo.encoders import FeatureCache
+from zoo.models.kag_ece.network import Kag
 from zoo.presets import is_untrained, model_names, preset_names
 from zoo.runs.build import network_class
 from zoo.runs.start import start_network
@@ -56,7 +57,8 @@ def train(network, records, steps, enough=None):
     examples = network.features(records)
     if not network.is_trainable:
         return examples
-    optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=2e-3)
+    rate = 1e-3 if isinstance(network, Kag) else 4e-3  # with no warm-up, its post-norm layer collapses at more
+    optimizer = torch.optim.Adam([weight for weight in network.parameters() if weight.requires_grad], lr=rate)
     network.eval()
     for step in range(steps):
         if enough and step % 20 == 19 and headline(network, records, examples) >= enough:

@@ -97,3 +97,13 @@ def test_each_text_goes_to_the_parser_of_its_language():
     answers = load("discourse_parser").predict([{"text": joined(edus)} for edus in texts])
     assert [answer["edus"] for answer in answers] == texts
     assert [answer["nodes"][0]["relation"] for answer in answers] == ["purpose", "causal"]
+
+
+def test_traditional_and_zero_width_characters_change_no_answer():
+    stance, parser = (load(model) for model in ("p_roberta_mpot", "discourse_parser"))
+    plain, other = "因为下雨，比赛推迟了，观众很失望。", "因為下雨，比賽推遲了，觀眾很失望。"
+    scores = [stance.predict({"target": "深圳禁摩限电", "text": text})["scores"] for text in (plain, f"\u200b{other}")]
+    assert scores[0] == scores[1]
+    first, second = (parser.predict({"text": text}) for text in (plain, other))
+    assert (first["nodes"], first["edu_offsets"]) == (second["nodes"], second["edu_offsets"])
+    assert "".join(second["edus"]) == other

@@ -21,6 +21,7 @@ from zoo.encoders.settings import EncoderSettings
 from zoo.encoders.tuning import leave_frozen_out_of_state, unfreeze
 from zoo.encoders.word_head import WordHead
 from zoo.errors import ZooError
+from zoo.text.characters import simplified
 from zoo.text.sentences import Span
 
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 2048, 32_768
@@ -106,13 +107,18 @@ class Encoder(nn.Module):
             self.backbone.layers[-self.settings.top_layers :].train(mode)
         return self
 
+    def spelt(self, text: str) -> str:
+        """As the tokenizer gets it. Every character keeps its position."""
+        simple = simplified(text) if self.settings.simplify else text
+        return simple if len(simple) == len(text) else text
+
     def tokenize(self, texts: Sequence[str]) -> tuple[list[Tensor], list[bool]]:
         """Each text's ids ``[tokens]``, special tokens included, and whether it had to be shortened."""
         tokenizer = self.tokenizer.backend_tokenizer
         tokenizer.enable_truncation(self.max_tokens)
         ids, shortened = [], []
         for start in range(0, len(texts), 1024):
-            for encoding in tokenizer.encode_batch_fast(texts[start : start + 1024]):
+            for encoding in tokenizer.encode_batch_fast([self.spelt(text) for text in texts[start : start + 1024]]):
                 ids.append(torch.tensor(encoding.ids or [0]))
                 shortened.append(bool(encoding.overflowing))
         return ids, shortened
@@ -121,14 +127,15 @@ class Encoder(nn.Module):
         """Each text's ids, whole and with no special tokens, for a network that assembles its own input."""
         tokenizer = self.tokenizer.backend_tokenizer
         tokenizer.no_truncation()
-        return [encoding.ids for encoding in tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+        encodings = tokenizer.encode_batch_fast([self.spelt(text) for text in texts], add_special_tokens=False)
+        return [encoding.ids for encoding in encodings]
 
     def split(self, texts: Sequence[str]) -> list[Pieces]:
         """Like ``pieces``, with offsets, at least one piece to a text, and stand-ins for marks that are unknown."""
         tokenizer = self.tokenizer.backend_tokenizer
         tokenizer.no_truncation()
         encodings = tokenizer.encode_batch(
-            [text.translate(self._stand_ins) for text in texts], add_special_tokens=False
+            [self.spelt(text).translate(self._stand_ins) for text in texts], add_special_tokens=False
         )
         return [
             Pieces(encoding.ids or [self.tokenizer.unk_token_id or 0], encoding.offsets or [(0, len(text))])

@@ -19,6 +19,7 @@ class EncoderSettings:
         lora_rank: The rank of the adapters.
         max_tokens: A longer text is read in windows, or else shortened, and then the answer says so.
         precision: The number type of the encoder; `auto` picks the fastest that the hardware has.
+        simplify: Read traditional Chinese characters as simplified ones.
     """
 
     name: str = "google-bert/bert-base-uncased"
@@ -29,3 +30,4 @@ class EncoderSettings:
     lora_rank: int = 8
     max_tokens: int = 512
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    simplify: bool = False

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import torch
 
 from zoo.console import note
+from zoo.encoders.batching import by_budget
 from zoo.encoders.precision import best_device, find_device
 from zoo.errors import ZooError
 from zoo.presets import Config, is_untrained, model_names, overlay, read_preset
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
     from zoo.views.html import Shown
 
 # A chunk is encoded at once, which sorts many texts by length and bounds the memory.
-CHUNK_RECORDS, CHUNK_CHARACTERS, BATCH_RECORDS = 64, 100_000, 16
+CHUNK_RECORDS, CHUNK_CHARACTERS = 64, 100_000
+BATCH_RECORDS, BATCH_CELLS = 16, 128**2
 # A network changes as it answers (adapter scales, fused layers), and one call already uses every core.
 ONE_AT_A_TIME = threading.Lock()
 
@@ -96,7 +98,9 @@ class Predictor:
 def answer_all(network: Network, records: Sequence[Record]) -> list[Record]:
     """Encode at once, and answer in batches. Without a cache on the encoder, users' text never reaches the disk."""
     examples = network.features(records)
-    batches = (slice(start, start + BATCH_RECORDS) for start in range(0, len(records), BATCH_RECORDS))
+    # Tables over a record's units are padded to the largest in its batch, so a record of many has little company.
+    cells = (max(len(record.texts) ** 2, BATCH_CELLS // BATCH_RECORDS) for record in records)
+    batches = by_budget(cells, BATCH_CELLS)
     return [answer for batch in batches for answer in network.answer(records[batch], examples[batch])]
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import ftfy
 
+from zoo.text.characters import ZERO_WIDTH
+
 # How the two versions of the RR corpus write line breaks and tabs.
 BREAK_MARKER = re.compile(r"<sep> ?|\[line_break_token\]")
 TAB_MARKER = re.compile(r"<tab>|\[tab_token\]")
@@ -23,9 +25,9 @@ def restore_layout(text: str) -> str:
 
 
 def clean(text: str) -> str:
-    """Mend mojibake, HTML entities, curly quotes and full-width forms, and make all white space single."""
+    """Mend mojibake, HTML entities, curly quotes and full-width forms; drop zero-width characters and extra spaces."""
     mended = text if text.isascii() and "&" not in text else ftfy.fix_text(text, unescape_html=True)
-    return " ".join(mended.split())
+    return " ".join(ZERO_WIDTH.sub("", mended).split())
 
 
 def read_sentences(raw_sentences: list[str]) -> list[Sentence]:

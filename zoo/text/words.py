@@ -1,6 +1,5 @@
 """Words of English and Chinese text."""
 
-import copy
 import logging
 import re
 import warnings
@@ -92,8 +91,7 @@ def _chinese_textrank() -> Any:
     from jieba import analyse, posseg
 
     ranker = analyse.TextRank()
-    ranker.tokenizer = copy.copy(posseg.dt)  # a new one would read the dictionary's tags a second time
-    ranker.tokenizer.tokenizer = tokenizer
+    ranker.tokenizer = posseg.POSTokenizer(tokenizer)
     return ranker
 
 

@@ -49,13 +49,13 @@ class PromptStancePlus(PromptStance):
         self.lexical_share, self.new_target_strength = lexical_share, new_target_strength
 
     def adapt(self, records: Sequence[Stance]) -> None:
-        self.lexical.fit(records, self.classes(records))
+        self.lexical.fit([self._spelt(record) for record in records], self.classes(records))
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
         """Adapters learn the habits of their few targets, which mislead on others."""
         if self.training or self.new_target_strength == 1:
             return super().forward(examples)
-        known = self.lexical.knows([example.record for example in examples])
+        known = self.lexical.knows([self._spelt(example.record) for example in examples])
         scores = torch.zeros(len(examples), len(self.labels.labels), device=self.device)
         for chosen, strength in ((known, 1.0), (~known, self.new_target_strength)):
             if chosen.any():
@@ -64,5 +64,8 @@ class PromptStancePlus(PromptStance):
         return scores
 
     def decode(self, output: Tensor, examples: Sequence[Example]) -> list[Answer]:
-        lexical = self.lexical([example.record for example in examples])
+        lexical = self.lexical([self._spelt(example.record) for example in examples])
         return super().decode(output.lerp(lexical, self.lexical_share), examples)
+
+    def _spelt(self, record: Stance) -> Stance:
+        return record.answered({field: self.encoder.spelt(getattr(record, field)) for field in record.input_fields})
