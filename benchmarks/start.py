@@ -16,7 +16,7 @@ model = transformers.AutoModel.from_pretrained(sys.argv[1])
 with torch.no_grad():
     model(**tokenizer("One sentence.", return_tensors="pt"))
 """
-TRIES = 3
+TRIES = 2
 
 
 def report(workloads: list[Workload], folder: Path) -> None:

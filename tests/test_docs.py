@@ -9,15 +9,52 @@ import nbclient
 import nbformat
 import pytest
 
+from datamodules.samples import SAMPLES
+from zoo.cli.arguments import build_parser
+from zoo.cli.main import run
+from zoo.cli.sweep.plan import make_plan
+
 DOCS = Path(__file__).parent.parent / "docs"
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def commands(name):
+    """Those that name one of our models, from the shell blocks of all pages."""
+    blocks = [block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)]
+    return sorted(set(re.findall(rf"zoo ({name} --model [^&#\n]*)", "".join(blocks).replace("\\\n", ""))))
+
+
+@pytest.mark.parametrize("command", commands("predict"))
+def test_predictions_run(command, capsys):
+    Path("articles").mkdir()
+    chinese = dict.fromkeys(("posts.txt", "article.txt", "articles/a.txt"), "因为下雨，比赛推迟了。")
+    english = dict.fromkeys(("review.txt", "reply.txt"), "The baseline is weak.")
+    records = {"posts.csv": "target,text\n考研,我想试试。", "reviews.jsonl": SAMPLES["argument_pairs"].read_text("utf-8")}
+    for name, text in (chinese | english | records).items():
+        Path(name).write_text("\n".join(text.split("\n")[:2]), encoding="utf-8")
+    status, notes = run(shlex.split(command)), capsys.readouterr().err
+    if "cannot get the encoder" in notes:
+        pytest.skip("the encoder cannot be downloaded")
+    assert status == 0 and "Answered" in notes, notes
+
+
+@pytest.mark.parametrize("command", commands("fit"))
+def test_fits_have_valid_settings(zoo, command):
+    assert "class_path: zoo.models." in zoo(*shlex.split(command), "--print_config").out
+
+
+@pytest.mark.parametrize("command", commands("sweep"))
+def test_sweeps_have_valid_rows(command):
+    arguments, arguments.flags = build_parser().parse_known_args(shlex.split(command))
+    assert sum(len(row.jobs) for row in make_plan(arguments).rows) > 1
 
 
 def test_the_page_on_adding_a_model(zoo, tiny, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    *files, commands = re.findall(r"```\w+\n(.*?)```", (DOCS / "adding_a_model.md").read_text("utf-8"), re.DOTALL)
+    *files, lines = re.findall(r"```\w+\n(.*?)```", (DOCS / "adding_a_model.md").read_text("utf-8"), re.DOTALL)
     for text in files:
         Path(text.split()[1]).write_text(text, encoding="utf-8")
-    fit, test, predict = (shlex.split(line)[1:] for line in commands.splitlines())
+    fit, test, predict = (shlex.split(line)[1:] for line in lines.splitlines())
     zoo(*fit, *tiny)
     assert "the clause before" in zoo(*test).out
     assert zoo(*predict).records()[0]["causes"] in ([0], [1])

@@ -1,4 +1,4 @@
-"""Running a transformer on packed tokens, with no padding and no mask.
+"""Running a transformer on packed tokens.
 
 Tokens of all texts lie end to end: ids are ``[tokens]``, states ``[tokens, size]``, and ``lengths`` says where each
 text ends.

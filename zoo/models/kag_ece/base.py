@@ -60,7 +60,8 @@ class CauseNetwork(Network[EmotionCause, Example, Output]):
 
     def check(self, records: Sequence[EmotionCause]) -> None:
         super().check(records)
-        if self.knowledge.finder and not any(any(self.knowledge.paths(record)) for record in records):
+        is_telling = self.knowledge.finder and len(records) >= 10  # many a single text has no path
+        if is_telling and not any(any(self.knowledge.paths(record)) for record in records):
             note(
                 f"No clause has a path in the graph {self.knowledge.graph}. One in another language needs translations."
             )
