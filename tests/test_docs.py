@@ -29,7 +29,10 @@ def test_predictions_run(command, capsys):
     Path("articles").mkdir()
     chinese = dict.fromkeys(("posts.txt", "article.txt", "articles/a.txt"), "因为下雨，比赛推迟了。")
     english = dict.fromkeys(("review.txt", "reply.txt"), "The baseline is weak.")
-    records = {"posts.csv": "target,text\n考研,我想试试。", "reviews.jsonl": SAMPLES["argument_pairs"].read_text("utf-8")}
+    records = {
+        "posts.csv": "target,text\n考研,我想试试。",
+        "reviews.jsonl": SAMPLES["argument_pairs"].read_text("utf-8"),
+    }
     for name, text in (chinese | english | records).items():
         Path(name).write_text("\n".join(text.split("\n")[:2]), encoding="utf-8")
     status, notes = run(shlex.split(command)), capsys.readouterr().err

@@ -28,8 +28,10 @@ def test_the_table_of_all_pairs_equals_asking_for_each(companions):
 
 def test_a_companion_borrows_the_states_of_its_host(companions):
     bsai = package.load(companions / "bsai")
-    bsai.network.companion("tagger").encoder.backbone.forward = None
-    assert "label" in bsai.predict({"a": "坚持才能成功。", "b": "他苦练十年，终于夺冠。"})
+    backbone, calls = bsai.network.companion("tagger").encoder.backbone, []
+    backbone.register_forward_hook(lambda *_: calls.append(1))
+    bsai.predict({"a": "坚持才能成功。", "b": "他苦练十年，终于夺冠。"})
+    assert backbone is bsai.network.encoder.backbone and len(calls) == 1
 
 
 def test_bsai_trains_on_a_last_batch_of_one_and_says_when_it_shortens(zoo, small):

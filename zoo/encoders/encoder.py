@@ -164,8 +164,7 @@ class Encoder(nn.Module):
         """Each text after the frozen layers, ``[tokens, size]`` in half precision; or its ids if none is frozen."""
         if not self.frozen_depth:
             return list(ids)
-        keys = [key_of(text) for text in ids]
-        shelf = f"{self.settings.revision}-layer{self.frozen_depth}-{str(self.dtype).removeprefix('torch.')}"
+        keys, shelf = [key_of(text) for text in ids], self._shelf
         self.latest.clear()
         states = self.cache.find(shelf, set(keys)) if self.cache else dict(self.borrowed.get(shelf, {}))
         missing = {key: text for key, text in zip(keys, ids, strict=True) if key not in states}
@@ -195,12 +194,23 @@ class Encoder(nn.Module):
         if not self.frozen_depth:
             raise ZooError("this network needs frozen encoder layers; use tune: frozen, or top or lora on fewer layers")
 
+    def borrow_from(self, host: "Encoder") -> None:
+        """Take its cache and its latest states; and its layers, if they are the same as these."""
+        self.cache, self.borrowed = host.cache, host.latest
+        if self.is_frozen and host.is_frozen and self._shelf == host._shelf:
+            self.backbone = host.backbone
+
     def copy_to(self, folder: Path) -> None:
         pretrained.copy(self.folder, folder)
 
     def autocast(self) -> torch.autocast:
         """The encoder's precision, which a network's own heavy layers may share."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    @property
+    def _shelf(self) -> str:
+        """Names all that frozen states depend on, apart from the ids."""
+        return f"{self.settings.revision}-layer{self.frozen_depth}-{str(self.dtype).removeprefix('torch.')}"
 
     def _encode_frozen(self, texts: list[tuple[bytes, Tensor]]) -> Iterator[dict[bytes, Tensor]]:
         """States by key, a shard at a time, so that a kill loses little."""

@@ -57,7 +57,7 @@ class Network(nn.Module, ABC, Generic[R, Example, Output]):
     def companion(self, role: str) -> Any:
         """The network in that role, on this one's device and with its encoder's states."""
         network = self.companions[role].network.to(self.device)
-        network.encoder.cache, network.encoder.borrowed = self.encoder.cache, self.encoder.latest
+        network.encoder.borrow_from(self.encoder)
         return network
 
     def remembered(self, shelf: str, inputs: Sequence[Any], compute: Callable[[list[Any]], list[Any]]) -> list[Any]:
