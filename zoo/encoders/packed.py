@@ -34,7 +34,7 @@ class PackedAttention:
         """Queries, keys and values side by side, ``[tokens, 3 * size]``, to contexts ``[tokens, size]``."""
         rows = projections.view(len(projections) * 3 * self.heads, -1).index_select(0, self.sources)
         contexts = [
-            _attend(*part.view(*shape, -1), real).flatten(0, 2)
+            _attend(part.view(*shape, -1), real).flatten(0, 2)
             for part, (shape, real) in zip(rows.split(self.sizes), self.groups, strict=True)
         ]
         return torch.cat(contexts).index_select(0, self.targets).view(len(projections), -1)
@@ -52,8 +52,9 @@ def _groups(lengths: Sequence[int], on_cpu: bool) -> Iterator[tuple[list[int], i
         yield from ((texts[start : start + size], width) for start in range(0, len(texts), size))
 
 
-def _attend(queries: Tensor, keys: Tensor, values: Tensor, real: Tensor | None) -> Tensor:
-    """All ``[texts, heads, length, size / heads]``, and ``real`` ``[texts, 1, 1, length]``."""
+def _attend(projections: Tensor, real: Tensor | None) -> Tensor:
+    """``[3, texts, heads, length, size / heads]`` to contexts; ``real`` is ``[texts, 1, 1, length]``."""
+    queries, keys, values = projections
     if queries.dtype == torch.float32 or not queries.is_cpu:
         return F.scaled_dot_product_attention(queries, keys, values, real)
     # In bfloat16, the CPU's fused kernel takes two to four times as long as the formula.
