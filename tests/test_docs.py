@@ -21,7 +21,8 @@ PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
 def commands(name):
     """Those that name one of our models, from the shell blocks of all pages."""
     blocks = [block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)]
-    return sorted(set(re.findall(rf"zoo ({name} --model [^&#\n]*)", "".join(blocks).replace("\\\n", ""))))
+    lines = re.sub(r"#.*|\\\n", "", "".join(blocks))
+    return sorted(set(re.findall(rf"zoo ({name} --model [^&\n]*)", lines)))
 
 
 @pytest.mark.parametrize("command", commands("predict"))
