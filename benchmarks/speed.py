@@ -2,7 +2,7 @@
 
 python benchmarks/speed.py [--parts encoder training prediction start peers lean] [--models NAME ...] [--folder DIR]
 
-The whole takes about an hour on two cores. The machine must be idle.
+The whole takes about an hour and a half on two cores. The machine must be idle.
 """
 
 import argparse
