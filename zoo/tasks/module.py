@@ -1,5 +1,6 @@
 """The LightningModule that trains and scores any network."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,6 +79,8 @@ class TaskModule(LightningModule):
         shares: list[Any] = [self._answers] * self.trainer.world_size
         if self.trainer.world_size > 1:
             torch.distributed.all_gather_object(shares, self._answers)
+            # Gloo's thread needs the GIL to free those tensors, and aborts the process if Python is exiting by then.
+            time.sleep(0.1)
         answers = {position: record for share in shares for position, record in share.items()}
         return [answers[position] for position in sorted(answers)]
 
