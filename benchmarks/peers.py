@@ -1,6 +1,8 @@
 """Beside other libraries. They come with `pip install ".[benchmarks]"`."""
 
+import sys
 import tempfile
+from contextlib import redirect_stdout
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -68,7 +70,7 @@ def setfit() -> list[list]:
     train, test = ([f"{record.target}：{record.text}" for record in split] for split in (splits.train, splits.test))
     model, labels, answers = SetFitModel.from_pretrained(SETFIT_ENCODER), [], []
     shots = Dataset.from_dict({"text": train, "label": [record.label for record in splits.train]})
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):  # SetFit prints its losses
         settings = TrainingArguments(folder, num_iterations=5, seed=0, save_strategy="no", report_to="none")
         their_training = seconds(Trainer(model, settings, shots).train)
         flags = ["--model=p_roberta_mpot", "--data=nlpcc2016", f"--data.shots={SHOTS}", f"--out={folder}/run", ON_CPU]
