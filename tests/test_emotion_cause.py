@@ -105,6 +105,15 @@ def test_paths_change_the_answer_and_are_shown_with_weights(run):
     assert [answer["scores"] for answer in predictor.predict(SAMPLE)] != [answer["scores"] for answer in answers]
 
 
+def test_plus_finds_the_emotion_word_in_its_clause_and_does_without_one(zoo, small):
+    zoo("fit", "--model=kag_ece", "--preset=plus", "--out=run", *small("kag_ece", "plus"))
+    predictor, text = package.load("run"), {"clauses": ["今天下雨了", "他很难过了。"], "emotion": 1}
+    records = [EmotionCause(**text, emotion_word=word) for word in ("难过", "高兴", None)]
+    assert [example.around_word for example in predictor.network.features(records)] == [(2, 2), (0, 0), (0, 0)]
+    named, absent, unnamed = (answer["scores"] for answer in predictor.predict(records))
+    assert named != absent == unnamed
+
+
 def test_one_clause_and_five_hundred(run):
     one, many = package.load(run).predict(
         [

@@ -1,4 +1,4 @@
-# Our variant that leans least on position. Its weights ship with the package.
+# Our best variant. Its weights ship with the package.
 base: default
 model:
   class_path: zoo.models.kag_ece.plus.KagPlus
@@ -6,10 +6,11 @@ model:
     name: auto
     layer: 9
 data:
-  batch_size: 16
+  batch_size: 64
 optimizer:
-  lr: 1.5e-3
+  lr: 3.0e-3
+  schedule: linear
   weight_decay: 0.1
   average: 1
 trainer:
-  max_epochs: 4
+  max_epochs: 10

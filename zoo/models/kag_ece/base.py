@@ -30,6 +30,8 @@ class Example:
     paths: list[list[WordPath]]
     """For each clause."""
     path_inputs: PathInputs | None = None
+    around_word: tuple[int, int] = (0, 0)
+    """The tokens of the emotion clause before the emotion word and after it. With no word, the whole clause counts."""
 
 
 @dataclass
@@ -67,13 +69,15 @@ class CauseNetwork(Network[EmotionCause, Example, Output]):
             )
 
     def features(self, records: Sequence[EmotionCause]) -> list[Example]:
-        comma = COMMAS[self.language or "zh"]
-        texts = [[clause.rstrip(CLOSING_MARKS) + comma for clause in record.clauses] for record in records]
+        texts = [[self.closed(clause) for clause in record.clauses] for record in records]
         passages = prepare_passages(self.encoder, unit_ids(self.encoder, texts))
         return [
             Example(record, passage, self.knowledge.paths(record))
             for record, passage in zip(records, passages, strict=True)
         ]
+
+    def closed(self, clause: str) -> str:
+        return clause.rstrip(CLOSING_MARKS) + COMMAS[self.language or "zh"]
 
     def layout(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """``[texts]`` twice: the number of clauses, and the position of the emotion clause."""
