@@ -10,5 +10,5 @@ optimizer:
   schedule: linear
   average: 2
 trainer:
-  max_epochs: 12
+  max_epochs: 8
   gradient_clip_val: 1.0

@@ -10,11 +10,14 @@ from zoo.encoders import EncoderSettings, read_passages
 from zoo.encoders.passages import side_by_side
 from zoo.layers.pair_table import PairTable
 from zoo.layers.pointer import Items, Pointer
-from zoo.layers.pooling import length_mask, mean_and_ends, mean_pool, padded
+from zoo.layers.pooling import length_mask, max_pool, mean_and_ends, mean_pool, padded, positions_in
 from zoo.models.grn_ordering.base import Example, OrderingNetwork
 from zoo.records import Ordering
 from zoo.text.language import Language
 from zoo.text.syntax import shared_words
+
+# Cues to order, such as "however", open a sentence. So many tokens there know their position.
+OPENING = 7
 
 
 class OrderingPlus(OrderingNetwork):
@@ -38,7 +41,7 @@ class OrderingPlus(OrderingNetwork):
     ) -> None:
         super().__init__(encoder, language, beam)
         self.encoder.require_frozen_layers()
-        self.sentence = nn.Sequential(nn.Dropout(dropout), nn.Linear(3 * self.encoder.size, size))
+        self.sentence = SentenceVectors(self.encoder.size, size, dropout)
         self.attend = nn.TransformerEncoderLayer(size, 4, 2 * size, dropout, batch_first=True, norm_first=True)
         self.table = PairTable(size, size)
         self.overlap = nn.Linear(2, size)
@@ -59,7 +62,7 @@ class OrderingPlus(OrderingNetwork):
         counts = torch.tensor([len(example.sentences) for example in examples], device=self.device)
         real = length_mask(counts, int(counts.max()))
         states, lengths = read_passages(self.encoder, [side_by_side(example.passages) for example in examples])
-        x = self.attend(padded(self.sentence(mean_and_ends(states, lengths)), counts), src_key_padding_mask=~real)
+        x = self.attend(padded(self.sentence(states, lengths), counts), src_key_padding_mask=~real)
 
         are_real = real[:, :, None] & real[:, None]
         overlap = x.new_zeros(*are_real.shape, 2)
@@ -79,6 +82,27 @@ class OrderingPlus(OrderingNetwork):
         before = _comes_before(orders, output.counts)
         expected = (log_chances.softmax(1)[..., None, None] * before).sum(1) + output.precedes.exp()
         return (before * expected[:, None]).sum((2, 3)).masked_fill(log_chances.isinf(), -1).argmax(1)
+
+
+class SentenceVectors(nn.Module):
+    """A sentence's mean and ends, plus what a layer over single tokens finds anywhere in it."""
+
+    def __init__(self, encoder_size: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.whole = nn.Linear(3 * encoder_size, size)
+        self.token = nn.Linear(encoder_size, size)
+        self.positions = nn.Embedding(OPENING + 1, size)
+        nn.init.normal_(self.positions.weight, std=0.3)
+        self.cues = nn.Linear(2 * size, size)
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        """Packed ``[tokens, encoder_size]`` to ``[sentences, size]``."""
+        tokens = self.token(states * self.dropout(torch.ones_like(states[0])))
+        tokens = F.gelu(tokens + self.positions(positions_in(lengths).clamp(max=OPENING)))
+        # A mean varies less than a maximum, so it is scaled up.
+        cues = torch.cat([max_pool(tokens, lengths), 3 * mean_pool(tokens, lengths)], dim=1)
+        return self.whole(self.dropout(mean_and_ends(states, lengths))) + self.cues(self.dropout(cues))
 
 
 def _comes_before(orders: Tensor, counts: Tensor) -> Tensor:
