@@ -6,7 +6,7 @@ model:
     name: auto
     layer: 9
     tune: lora
-    top_layers: 3
+    top_layers: 6
     lora_rank: 16
 optimizer:
   lr: 2.0e-3
@@ -15,5 +15,5 @@ optimizer:
   schedule: linear
   average: 2
 trainer:
-  max_epochs: 8
+  max_epochs: 12
   gradient_clip_val: 1.0

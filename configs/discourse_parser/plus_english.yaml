@@ -2,10 +2,7 @@
 base: plus
 about:
   corpus: gum_open
-model:
-  encoder:
-    tune: frozen
 data:
   source: sample_en
 trainer:
-  max_epochs: 15
+  max_epochs: 10
