@@ -6,6 +6,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from zoo.files import replacing
+
 
 def plot_training(history: Sequence[Mapping[str, float]], figures: Sequence[str], best: int, path: Path) -> None:
     picture = Figure(figsize=(9, 3.4), layout="constrained")
@@ -20,7 +22,7 @@ def plot_training(history: Sequence[Mapping[str, float]], figures: Sequence[str]
     scores.legend()
     for axes in (losses, scores):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    picture.savefig(path, dpi=110)
+    _save(picture, path)
 
 
 def plot_setting(
@@ -44,7 +46,12 @@ def plot_setting(
     axes.set_xticks(values, [f"{value:g}" for value in values])
     axes.set(xlabel=_literal(setting), ylabel=figure)
     axes.legend()
-    picture.savefig(path, dpi=130)
+    _save(picture, path)
+
+
+def _save(picture: Figure, path: Path) -> None:
+    with replacing(path) as scratch:
+        picture.savefig(scratch, format="png", dpi=130)
 
 
 def _literal(text: str) -> str:
