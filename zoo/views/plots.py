@@ -22,7 +22,7 @@ def plot_training(history: Sequence[Mapping[str, float]], figures: Sequence[str]
     scores.legend()
     for axes in (losses, scores):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _save(picture, path)
+    _save(picture, path, dpi=110)
 
 
 def plot_setting(
@@ -46,12 +46,12 @@ def plot_setting(
     axes.set_xticks(values, [f"{value:g}" for value in values])
     axes.set(xlabel=_literal(setting), ylabel=figure)
     axes.legend()
-    _save(picture, path)
+    _save(picture, path, dpi=130)
 
 
-def _save(picture: Figure, path: Path) -> None:
+def _save(picture: Figure, path: Path, dpi: int) -> None:
     with replacing(path) as scratch:
-        picture.savefig(scratch, format="png", dpi=130)
+        picture.savefig(scratch, format="png", dpi=dpi)
 
 
 def _literal(text: str) -> str:

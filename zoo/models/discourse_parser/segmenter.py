@@ -13,14 +13,14 @@ class Segmenter(nn.Module):
 
     def __init__(self, input_size: int, dropout: float) -> None:
         super().__init__()
-        self.feature_dropout, self.dropout = nn.Dropout(0.2), nn.Dropout(dropout)
+        self.feature_dropout, self.dropout = nn.Dropout1d(0.2), nn.Dropout(dropout)
         self.project = nn.Linear(input_size, SIZE)
         self.lstm = BiLSTM(SIZE, SIZE)
         self.tag = nn.Sequential(nn.Linear(3 * SIZE, SIZE), nn.GELU(), nn.Linear(SIZE, 1))
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """Packed ``[tokens, input_size]`` to logits ``[tokens]``. That of a text's first token means nothing."""
-        own = self.dropout(self.project(tokens * self.feature_dropout(torch.ones_like(tokens[0]))))
+        own = self.dropout(self.project(self.feature_dropout(tokens.T).T))
         own = own + self.dropout(self.lstm(own, lengths))
         before = own.roll(1, dims=0)
         return self.tag(torch.cat([before, own, before * own], dim=1)).squeeze(1)

@@ -89,7 +89,7 @@ class SentenceVectors(nn.Module):
 
     def __init__(self, encoder_size: int, size: int, dropout: float) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.feature_dropout, self.dropout = nn.Dropout1d(dropout), nn.Dropout(dropout)
         self.whole = nn.Linear(3 * encoder_size, size)
         self.token = nn.Linear(encoder_size, size)
         self.positions = nn.Embedding(OPENING + 1, size)
@@ -98,7 +98,7 @@ class SentenceVectors(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         """Packed ``[tokens, encoder_size]`` to ``[sentences, size]``."""
-        tokens = self.token(states * self.dropout(torch.ones_like(states[0])))
+        tokens = self.token(self.feature_dropout(states.T).T)
         tokens = F.gelu(tokens + self.positions(positions_in(lengths).clamp(max=OPENING)))
         # A mean varies less than a maximum, so it is scaled up.
         cues = torch.cat([max_pool(tokens, lengths), 3 * mean_pool(tokens, lengths)], dim=1)

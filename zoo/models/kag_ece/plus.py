@@ -101,14 +101,11 @@ class KagPlus(CauseNetwork):
         around = lengths.new_tensor([example.around_word for example in examples])
         if self.training:
             around = around * (torch.rand(len(examples), 1, device=self.device) > NO_WORD)
-        starts, word_lengths = (
-            starts_of(lengths)[emotion_clauses] + around[:, 0],
-            lengths[emotion_clauses] - around.sum(1),
-        )
-        sizes = torch.cat(
-            [lengths[:, None], around.new_zeros(len(lengths), 2).index_copy(0, emotion_clauses, around)], 1
-        )
-        return mean_pool(states[span_positions(starts, word_lengths)], word_lengths), sizes.log1p()
+        word_starts = starts_of(lengths)[emotion_clauses] + around[:, 0]
+        word_lengths = lengths[emotion_clauses] - around.sum(1)
+        sizes = F.pad(lengths[:, None], (0, 2))
+        sizes[emotion_clauses, 1:] = around
+        return mean_pool(states[span_positions(word_starts, word_lengths)], word_lengths), sizes.log1p()
 
 
 class ClauseScorer(nn.Module):
